@@ -1,0 +1,35 @@
+/* What culling knows of the published sections. Owner thread only. */
+#pragma once
+
+#include "mesh/mesh.h"
+
+struct grid;
+
+struct grid_section {
+	uint64_t connectivity;     /* as in struct mesh */
+	const uint16_t *occluders; /* 256 rows as in struct mesh; NULL if no cell occludes */
+	uint32_t slot;             /* the renderer's name for its quads; 0 if it has none */
+	uint32_t stamp;            /* the last search that came here */
+	uint8_t entered;           /* by which faces, in that search */
+};
+
+/* Sections outside this range, and those with no mesh, are open. */
+struct grid_column {
+	int32_t min_section;
+	uint32_t section_count;
+	uint32_t published;
+	struct grid_section *sections;
+};
+
+struct grid *grid_create(void);
+void grid_destroy(struct grid *grid);
+
+/* Copies what it needs of `mesh`. */
+int grid_publish(struct grid *grid, struct section_pos pos, const struct mesh *mesh, uint32_t slot);
+void grid_retract(struct grid *grid, struct section_pos pos);
+/* Rises with every change. */
+uint64_t grid_revision(const struct grid *grid);
+
+/* Borrowed until the grid next changes. NULL where nothing is published. */
+const struct grid_column *grid_column(const struct grid *grid, struct column_pos pos);
+const struct grid_section *grid_section(const struct grid *grid, struct section_pos pos);

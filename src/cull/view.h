@@ -1,0 +1,31 @@
+/* One camera on one rectangle of the picture. Positions here are relative to the eye. */
+#pragma once
+
+#include "base/pos.h"
+
+#include <stdbool.h>
+
+#define VIEW_LIMIT 4
+#define VIEW_NEAR 0.05
+
+/* In pixels of the upright picture, from its top left. */
+struct rect {
+	int32_t x, y, width, height;
+};
+
+struct view {
+	struct camera camera;
+	struct rect rect;
+	uint32_t distance;     /* radius of full detail, in chunks */
+	uint32_t far_distance; /* radius of simplified terrain, or 0 */
+	float right[3], up[3], forward[3];
+	float tan_half_width, tan_half_height;
+	float planes[4][3]; /* inward normals of the frustum's sides, which meet at the eye */
+};
+
+void view_init(struct view *view, const struct camera *camera, struct rect rect, uint32_t distance,
+	       uint32_t far_distance);
+/* False only if the box is wholly outside the frustum. */
+bool view_sees_box(const struct view *view, const float low[3], const float high[3]);
+/* The direction that a camera looks in. */
+void camera_forward(const struct camera *camera, double forward[3]);

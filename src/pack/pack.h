@@ -1,0 +1,34 @@
+/*
+ * A stack of resource packs over the built-in one: one generation of resources. A reload makes
+ * another. Counted, so that jobs and frames keep the one that they began with. Any thread.
+ */
+#pragma once
+
+#include "pack/blocks.h"
+
+struct pack_options {
+	const char *const *paths; /* jars, zips and folders, lowest first; "builtin" adds nothing */
+	size_t path_count;
+	const char *world_folder; /* for its data packs and bundled pack, or NULL */
+	bool find_jar;            /* look in the launchers' folders if no path is a client jar */
+};
+
+/* `states` outlives the pack. Logs a failure. */
+int pack_open(struct pack **pack, struct states *states, const struct pack_options *options);
+/* Both accept NULL. */
+struct pack *pack_retain(struct pack *pack);
+void pack_release(struct pack *pack);
+
+struct states *pack_states(const struct pack *pack);
+/* Different for every pack that the process opens. */
+uint32_t pack_generation(const struct pack *pack);
+
+/*
+ * The texture "minecraft:entity/chest/normal" (its first frame), owned by the pack. NULL, with no
+ * message, if no pack has it.
+ */
+const struct image *pack_image(struct pack *pack, const char *key);
+/* The model "minecraft:block/stone", baked unrotated and owned by the pack. NULL if absent. */
+const struct model *pack_model(struct pack *pack, const char *key);
+/* The topmost file of that path, parsed; the caller drops the reference. NULL if absent or bad. */
+struct json_t *pack_json(struct pack *pack, const char *path);
