@@ -79,11 +79,15 @@ struct model_choice {
 };
 
 enum block_flag {
-	BLOCK_CUBE = 1 << 0,       /* one part, each model six full faces that cull, with AO */
-	BLOCK_OPAQUE = 1 << 1,     /* fills its cell and hides everything behind it */
-	BLOCK_SHADES = 1 << 2,     /* darkens corners next to it (leaves do, glass does not) */
-	BLOCK_SOLID = 1 << 3,      /* left out of fluid heights, and stops the camera's flight */
-	BLOCK_PLACEHOLDER = 1 << 4 /* could not be baked; hides no neighbour */
+	BLOCK_CUBE = 1 << 0,        /* one part, each model six full faces that cull, with AO */
+	BLOCK_OPAQUE = 1 << 1,      /* fills its cell and hides everything behind it */
+	BLOCK_SHADES = 1 << 2,      /* darkens corners next to it (leaves do, glass does not) */
+	BLOCK_SOLID = 1 << 3,       /* left out of fluid heights, and stops the camera's flight */
+	BLOCK_PLACEHOLDER = 1 << 4, /* could not be baked; hides no neighbour */
+	/* Its covered sides stop light (slabs, stairs). Others' do not (carpets, trapdoors). */
+	BLOCK_SHAPES_LIGHT = 1 << 5,
+	/* The pack gives it no geometry because a block entity draws it (chests, banners). */
+	BLOCK_ENTITY_DRAWN = 1 << 6,
 };
 
 enum fluid {
@@ -123,6 +127,8 @@ struct block {
 	uint8_t opacity;     /* light that it takes: 0, 1 (water, leaves) or 15 */
 	float offset_xz;     /* greatest sideways shift by position, in blocks, or 0 */
 	float offset_y;      /* greatest sinking by position, or 0 */
+	uint16_t particle;   /* the sprite that stands for the whole block, or SPRITE_NONE */
+	const char *problem; /* why it is a BLOCK_PLACEHOLDER; otherwise NULL */
 };
 
 /* Never NULL. The first call for a state bakes it under a lock; later ones are one load. */

@@ -22,6 +22,8 @@ void pack_release(struct pack *pack);
 struct states *pack_states(const struct pack *pack);
 /* Different for every pack that the process opens. */
 uint32_t pack_generation(const struct pack *pack);
+/* The files and folders that it was opened from, lowest first, found ones too; then NULL. */
+const char *pack_path(const struct pack *pack, size_t index);
 
 /*
  * The texture "minecraft:entity/chest/normal" (its first frame), owned by the pack. NULL, with no
