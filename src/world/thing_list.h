@@ -1,0 +1,50 @@
+/* The entities and block entities that one view draws, as plain values for a frame packet. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct figures;
+
+enum thing_effect {
+	THING_SHADED, /* by the direction of each face, as the game lights entities */
+	THING_BLOCK,  /* by the nearest side, as terrain is */
+	THING_FLAT,   /* not by direction */
+	THING_PORTAL, /* the layered stars of the End */
+	THING_BEAM,   /* flat, with a texture that repeats each block and climbs */
+};
+
+/* One figure, placed. In the form that the shader reads. */
+struct thing_instance {
+	float transform[3][4]; /* rows, from the figure's space to blocks relative to the eye */
+	uint32_t color;        /* RGBA multiplier, red in the lowest byte */
+	uint16_t figure, skin; /* see pack/figures.h */
+	uint8_t sky, block_light;
+	uint8_t effect; /* enum thing_effect */
+	uint8_t flags;  /* enum thing_flag */
+};
+
+enum thing_flag {
+	THING_BLENDS = 1 << 0,
+	THING_FACES_YAW = 1 << 1, /* turned with the camera, about the thing's origin */
+	THING_FACES_PITCH = 1 << 2,
+	THING_DECAL = 1 << 3, /* lies on another surface, and is drawn a little nearer */
+};
+
+struct thing_instances {
+	struct thing_instance *items;
+	size_t count, capacity;
+};
+
+/* A zeroed list is empty. Its storage is reused by each extraction. */
+struct thing_list {
+	struct figures *figures;        /* a reference, or NULL */
+	struct thing_instances solid;   /* those of one figure lie together */
+	struct thing_instances blended; /* farthest first */
+	int64_t tick;
+	uint32_t drawn, culled; /* things; `culled` counts those hidden by terrain */
+};
+
+/* Empties it and drops its reference, keeping the storage. */
+void thing_list_reset(struct thing_list *list);
+void thing_list_finish(struct thing_list *list);
