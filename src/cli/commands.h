@@ -1,0 +1,32 @@
+/* One function for each command and bench stage, and what they share. */
+#pragma once
+
+#include "cli/options.h"
+#include "client/source.h"
+
+#include <jansson.h>
+
+/* Each returns 0, or a negative errno after it has logged the cause and the remedy. */
+int command_run(const struct options *options);
+int command_shot(const struct options *options);
+int command_record(const struct options *options);
+int command_info(const struct options *options);
+int command_outputs(const struct options *options);
+int command_bench(const struct options *options);
+int command_ctl(const struct options *options);
+
+/* A stage adds its figures to the object `result`, and prints nothing on stdout. */
+int bench_decode(const struct options *options, json_t *result);
+int bench_mesh(const struct options *options, json_t *result);
+int bench_entities(const struct options *options, json_t *result);
+int bench_load(const struct options *options, json_t *result);
+int bench_frame(const struct options *options, json_t *result);
+int bench_display(const struct options *options, json_t *result);
+
+/*
+ * Prints an object on stdout: as one line of JSON with --json, otherwise as indented "key: value"
+ * lines that are safe on a terminal. NULL counts as out of memory. Logs a failure.
+ */
+int result_print(const struct options *options, const json_t *result);
+/* Moves the members of `figures`, which may be NULL from a failed json_pack(), into `result`. */
+int result_add(json_t *result, json_t *figures);

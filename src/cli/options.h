@@ -1,0 +1,78 @@
+/* The one table of options behind the command line, the config file, --help and completion. */
+#pragma once
+
+#include "base/arena.h"
+#include "client/settings.h"
+
+#include <stdio.h>
+
+#define EXIT_USAGE 2
+
+enum command_bit {
+	COMMAND_RUN = 1 << 0,
+	COMMAND_SHOT = 1 << 1,
+	COMMAND_RECORD = 1 << 2,
+	COMMAND_INFO = 1 << 3,
+	COMMAND_OUTPUTS = 1 << 4,
+	COMMAND_BENCH = 1 << 5,
+	COMMAND_CTL = 1 << 6,
+};
+
+struct position_list {
+	struct block_pos *items;
+	size_t count;
+};
+
+struct options {
+	struct settings settings;
+	struct text_list words; /* the operands after the command's name, WORLD left out */
+	const char *config;     /* the file that was read, or NULL */
+	const char *out;
+	const char *stats;
+	const char *socket;
+	int32_t frames; /* 0 when not given */
+	int32_t fps;
+	double height, speed; /* of the benchmark's camera */
+	struct position_list at;
+	bool json, blocks, headless, verbose, quiet, help, version;
+
+	/* What it was parsed from, so that a reload can parse it again. */
+	int argc;
+	char *const *argv;
+	struct arena arena; /* owns every list and string above */
+};
+
+struct option;
+
+/* How one kind of value is read into its field. */
+struct option_kind {
+	/* -EINVAL for a bad value, without a message. */
+	int (*parse)(const struct option *option, const char *text, void *field,
+		     struct arena *arena);
+	const char *expected; /* completes "expected ..." */
+	size_t list_bytes;    /* the size of a field that gathers repeats, or 0 */
+	bool path;            /* a config file's is relative to that file */
+};
+
+struct option {
+	const char *name;
+	const char *value; /* its name in the help; NULL for a switch */
+	const struct option_kind *kind;
+	size_t offset;     /* in struct options */
+	uint32_t commands; /* enum command_bit */
+	const char *help;
+	double low, high;    /* of a number */
+	const char *choices; /* separated by spaces */
+	char letter;
+	bool command_line_only;
+};
+
+/* Ends with a NULL name. */
+extern const struct option option_table[];
+
+/*
+ * Defaults, then the config file, then the arguments after the command's name. Logs a failure:
+ * -EINVAL for a usage error. Call options_finish() either way.
+ */
+int options_parse(struct options *options, enum command_bit command, int argc, char *const *argv);
+void options_finish(struct options *options);

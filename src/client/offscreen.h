@@ -1,0 +1,26 @@
+/* The presenter without a display. Owner thread only. */
+#pragma once
+
+#include "client/presenter.h"
+#include "client/settings.h"
+
+/* Takes each frame in the place of a screen. It may lease `packet`, which may be NULL. */
+struct frame_sink {
+	int (*take)(struct frame_sink *sink, struct target *target,
+		    const struct frame_packet *packet);
+};
+
+struct loop;
+
+/*
+ * With `refresh_ns` it wants frames at that pace, like a display; with 0 it always wants one.
+ * NULL when out of memory.
+ */
+struct presenter *offscreen_create(struct loop *loop, struct extent size, enum target_color color,
+				   int64_t refresh_ns);
+/* NULL drops the frames. */
+void offscreen_set_sink(struct presenter *presenter, struct frame_sink *sink);
+/* Through the target's boundary: a zero size suspends it. */
+int offscreen_resize(struct presenter *presenter, struct extent size);
+/* NULL while there is no gpu. */
+struct target *offscreen_target(const struct presenter *presenter);
