@@ -1,6 +1,7 @@
 /* What the operator asked for, from the command line and the config file. Strings are borrowed. */
 #pragma once
 
+#include "client/display.h"
 #include "cull/view.h"
 #include "render/target.h"
 
@@ -37,13 +38,6 @@ enum stage {
 	STAGE_IO_URING = 1 << 4,
 };
 
-struct display_settings {
-	const char *device;       /* a card's path, or NULL to choose */
-	struct text_list outputs; /* connector names; none means every connected one */
-	const char *mode;         /* "WxH" or "WxH@HZ", or NULL */
-	int32_t rotate;           /* 0, 90, 180 or 270 clockwise; SETTING_UNSET follows the panel */
-};
-
 struct settings {
 	const char *world;     /* NULL is the demo */
 	const char *dimension; /* NULL is the save's own choice */
@@ -62,8 +56,7 @@ struct settings {
 	int32_t workers;    /* 0 is one for each CPU */
 	int32_t memory_mib; /* 0 takes the budget from the machine */
 
-	struct display_settings display;
-	bool kiosk;
+	struct display_options display;
 	bool figures;
 	int32_t idle_s; /* after which the tour resumes */
 	int32_t bounds; /* how far, in blocks, a kiosk's visitor may go */

@@ -9,10 +9,20 @@ struct frame_packet *packet_begin(struct packet_ring *ring, struct pack *pack)
 		if (packet->leases == 0) {
 			packet->leases = 1;
 			packet->pack = pack_retain(pack);
+			draw_list_reset(&packet->draws);
 			return packet;
 		}
 	}
 	return NULL;
+}
+
+void packet_ring_finish(struct packet_ring *ring)
+{
+	assert(packet_ring_live(ring) == 0);
+	for (size_t i = 0; i < PACKET_LIMIT; i++) {
+		thing_list_finish(&ring->slots[i].things);
+		draw_list_finish(&ring->slots[i].draws);
+	}
 }
 
 uint32_t packet_ring_live(const struct packet_ring *ring)
@@ -39,6 +49,7 @@ void packet_release(const struct frame_packet *packet)
 	}
 	assert(slot->leases > 0);
 	if (--slot->leases == 0) {
+		thing_list_reset(&slot->things);
 		pack_release(slot->pack);
 		slot->pack = NULL;
 	}

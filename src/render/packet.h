@@ -5,14 +5,14 @@
  */
 #pragma once
 
+#include "base/draw_list.h"
 #include "cull/view.h"
 #include "pack/pack.h"
 #include "render/atmosphere.h"
+#include "world/thing_list.h"
 
 #define PACKET_LIMIT 3
 
-struct thing_list;
-struct draw_list;
 struct level_state;
 
 struct frame_identity {
@@ -29,8 +29,8 @@ struct frame_packet {
 	struct pack *pack; /* retained until the last lease ends */
 
 	/* Each belongs to this slot for good, and is emptied when the slot is next extracted. */
-	struct thing_list *things;
-	struct draw_list *draws;
+	struct thing_list things;
+	struct draw_list draws;
 	struct level_state *state; /* NULL until a mod has a key */
 
 	uint32_t leases;
@@ -43,6 +43,8 @@ struct packet_ring {
 
 /* A free slot with one lease, or NULL while all are held: extraction must then wait. */
 struct frame_packet *packet_begin(struct packet_ring *ring, struct pack *pack);
+/* No packet is leased, and their level states have been destroyed. */
+void packet_ring_finish(struct packet_ring *ring);
 uint32_t packet_ring_live(const struct packet_ring *ring);
 
 const struct frame_packet *packet_lease(const struct frame_packet *packet);
