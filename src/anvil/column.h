@@ -28,9 +28,15 @@ struct column *column_create(struct column_pos pos, int32_t min_section, uint32_
 int column_set_records(struct column_records *field, struct column_records records);
 /* Another column with the same contents, for a maker to change. */
 struct column *column_copy(const struct column *column);
+/* The same over another range of sections, with air in those that are new. */
+struct column *column_extend(const struct column *column, int32_t min_section,
+			     uint32_t section_count);
 /* Both accept NULL. */
 const struct column *column_retain(const struct column *column);
 void column_release(const struct column *column);
+
+/* Only the lowest four bits of x and z count. */
+state_id column_state(const struct column *column, struct block_pos pos);
 
 /* NULL outside the column's height, which is air. */
 static inline const struct section *column_section(const struct column *column, int32_t y)

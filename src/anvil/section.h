@@ -21,7 +21,7 @@ struct section {
 	uint32_t bytes; /* of the whole allocation, for budgets */
 	uint16_t palette_count;
 	uint8_t bits; /* of an index; 0 with one palette entry, when `indices` is NULL */
-	bool all_air;
+	bool all_air; /* every cell is STATE_AIR */
 	const state_id *palette;
 	/*
 	 * 64 / bits indices to a word, lowest bits first, in host byte order. They are not checked:
@@ -37,15 +37,54 @@ struct section {
 const struct section *section_retain(const struct section *section);
 void section_release(const struct section *section);
 
-/* Packs SECTION_CELLS states. Light arrays are copied. NULL when out of memory. */
+/* Packs SECTION_CELLS states. Light is copied; no `biomes` is plains. NULL when out of memory. */
 const struct section *section_create(const state_id *cells, const biome_id *biomes,
 				     struct section_light sky, struct section_light block_light);
+/*
+ * For decoders: a section with one reference, the given light, and room for the rest, which the
+ * maker fills in through `parts`. Light that is all one level is kept without its array.
+ */
+struct section_parts {
+	state_id *palette;
+	uint64_t *indices;
+	biome_id *block_biomes;
+};
+struct section *section_allocate(uint32_t palette_count, bool block_biomes,
+				 struct section_light sky, struct section_light block_light,
+				 struct section_parts *parts);
+/* Packs SECTION_CELLS indices into the words of `indices`. */
+void section_pack_indices(const uint16_t *indices, uint32_t bits, uint64_t *words);
+/* The same section with one block changed. */
+const struct section *section_with_block(const struct section *section, uint32_t cell,
+					 state_id state);
 /* The same blocks under other light. */
 const struct section *section_with_light(const struct section *section, struct section_light sky,
 					 struct section_light block_light);
 
 state_id section_state(const struct section *section, uint32_t cell);
 void section_unpack(const struct section *section, state_id *cells);
+
+/* The width of an index into a palette, and the words that SECTION_CELLS of them take. */
+static inline uint32_t section_index_bits(uint32_t palette_count)
+{
+	if (palette_count <= 16) {
+		return palette_count > 1 ? 4 : 0;
+	}
+	return 32 - (uint32_t)__builtin_clz(palette_count - 1);
+}
+
+static inline uint32_t section_index_words(uint32_t bits)
+{
+	return bits ? (SECTION_CELLS + 64 / bits - 1) / (64 / bits) : 0;
+}
+
+static inline biome_id section_biome(const struct section *section, uint32_t cell)
+{
+	if (section->block_biomes) {
+		return section->block_biomes[cell];
+	}
+	return section->biomes[(cell >> 10) << 4 | (cell >> 6 & 3) << 2 | (cell >> 2 & 3)];
+}
 
 static inline uint8_t section_light_at(const struct section_light *light, uint32_t cell)
 {

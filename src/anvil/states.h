@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,14 +16,15 @@ typedef uint16_t biome_id;
 #define STATE_LIMIT 65536
 #define BIOME_PLAINS 0
 #define BIOME_LIMIT 4096
+#define STATE_MAX_PROPERTIES 64
+#define STATE_MAX_TEXT_BYTES 2048 /* of "ns:name[a=1,b=2]", and of a biome's name */
 
 struct state_property {
 	const char *key, *value;
 };
 
 struct block_state {
-	/* As stored: "minecraft:grass", and with sorted, defaulted properties "ns:name[a=1,b=2]".
-	 */
+	/* As stored: "minecraft:grass", and with sorted properties "ns:name[a=1,b=2]". */
 	const char *stored_name, *stored_text;
 	/* As today's assets know it, after renames; properties are sorted and defaulted. */
 	const char *name, *text;
@@ -35,6 +37,19 @@ struct states;
 struct states *states_create(void);
 void states_destroy(struct states *states);
 
+/* A palette entry. Its strings are borrowed. */
+struct stored_state {
+	const char *name;
+	struct state_property properties[STATE_MAX_PROPERTIES];
+	uint32_t property_count;
+	bool omits_defaults;  /* the form from 26.3 on: `stored_text` gets the defaults too */
+	int32_t data_version; /* 0 for today */
+};
+
+/* Its id; -EINVAL if it is malformed or too long, -ENOSPC past STATE_LIMIT, or -ENOMEM. */
+int32_t states_intern(struct states *states, const struct stored_state *stored);
+/* Data versions of one era turn the same stored state into the same id. */
+uint32_t states_era(const struct states *states, int32_t data_version);
 /* The id of "oak_log" or "minecraft:oak_log[axis=x]", or a negative errno. */
 int32_t states_parse(struct states *states, const char *text);
 uint32_t states_count(const struct states *states);
@@ -44,5 +59,8 @@ const char *state_property(const struct block_state *state, const char *key);
 
 /* The id of "minecraft:forest", or a negative errno. */
 int32_t states_biome(struct states *states, const char *name);
+/* The id of a biome as numbered before 1.18. A mod's number counts as plains. */
+int32_t states_numbered_biome(struct states *states, int32_t number);
+const char *states_biome_stored_name(const struct states *states, biome_id id);
 /* Today's name for the biome. */
 const char *states_biome_name(const struct states *states, biome_id id);

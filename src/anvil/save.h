@@ -1,0 +1,54 @@
+/* What the WORLD argument names: a save's dimensions and what its level.dat says. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/pos.h"
+
+#include <stdbool.h>
+
+struct dimension {
+	const char *id;   /* "minecraft:overworld" */
+	const char *type; /* its dimension type: "minecraft:the_nether", or a data pack's */
+	/* The vanilla dimension whose sky and fog it has: one of the three ids. */
+	const char *effects;
+	const char *region_folder;
+	const char *relative_folder; /* the same, from the save's folder */
+	bool has_sky, has_ceiling;
+	int32_t min_y, height; /* a guess where the save does not say; chunks may go beyond it */
+};
+
+/* Where the spawn point or the player is. */
+struct save_place {
+	bool known;
+	const char *dimension;
+	double x, y, z; /* of the feet */
+	double yaw, pitch;
+};
+
+/* Immutable once open. Strings are never NULL. */
+struct save {
+	const char *folder; /* where level.dat, datapacks and a bundled pack are, if anywhere */
+	const char *name, *version; /* "" where unknown */
+	int32_t data_version;       /* 0 where unknown; each chunk has its own */
+	struct save_place spawn, player;
+	bool has_time;
+	int64_t time; /* in ticks; the time of day is this modulo 24000 */
+	/* At least one: the Overworld, the Nether and the End where present, then the rest by id.
+	 */
+	const struct dimension *dimensions;
+	size_t dimension_count;
+	struct arena arena;
+};
+
+/*
+ * `path` is a save, its level.dat, a server's folder or a region folder. Logs one line that names
+ * the cause and the remedy on failure.
+ */
+int save_open(struct save **save, const char *path);
+void save_destroy(struct save *save);
+
+/*
+ * By id, with or without its namespace, or "nether" or "end". A NULL id is the first dimension that
+ * has chunks. Logs the ids that there are, and returns NULL, if there is no such dimension.
+ */
+const struct dimension *save_dimension(const struct save *save, const char *id);
