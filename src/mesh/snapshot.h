@@ -1,0 +1,57 @@
+/* A section with the cells around it: frozen as references, expanded by whoever reads it. */
+#pragma once
+
+#include "anvil/column.h"
+
+#define AROUND_COLUMNS 9   /* indexed (dz + 1) * 3 + dx + 1 */
+#define AROUND_SECTIONS 27 /* indexed by around_index() */
+#define AROUND_CENTRE 13
+
+#define SNAPSHOT_SIDE 18
+#define SNAPSHOT_LAYER (SNAPSHOT_SIDE * SNAPSHOT_SIDE)
+#define SNAPSHOT_CELLS (SNAPSHOT_SIDE * SNAPSHOT_LAYER)
+
+/* Borrows its sections, which never change, so any thread may read it. */
+struct neighbourhood {
+	struct section_pos pos;
+	/* NULL is Missing where `missing` says so, and otherwise air outside the world's height. */
+	const struct section *sections[AROUND_SECTIONS];
+	uint32_t missing;             /* a bit for each of `sections` */
+	uint8_t sky[AROUND_SECTIONS]; /* the sky light where a section is NULL */
+};
+
+/* Each offset is -1, 0 or 1. */
+static inline uint32_t around_index(int dx, int dy, int dz)
+{
+	return (uint32_t)((dy + 1) * 9 + (dz + 1) * 3 + dx + 1);
+}
+
+/* Each coordinate is section-local, from -1 to 16. */
+static inline uint32_t snapshot_index(int x, int y, int z)
+{
+	return (uint32_t)((y + 1) * SNAPSHOT_LAYER + (z + 1) * SNAPSHOT_SIDE + x + 1);
+}
+
+/* A NULL column is not loaded. The middle one is never NULL. */
+void neighbourhood_init(struct neighbourhood *around, const struct column *const *columns,
+			int32_t section_y);
+
+/* Each of these writes SNAPSHOT_CELLS values, indexed by snapshot_index(). */
+
+/* Raw states, before any hiding or replacement; STATE_MISSING where no column is loaded. */
+void snapshot_states(const struct neighbourhood *around, state_id *states);
+/* Sky light in the high four bits, block light in the low four. */
+void snapshot_light(const struct neighbourhood *around, uint8_t *light);
+/* Cells outside the loaded world take the nearest biome of the middle section. */
+void snapshot_biomes(const struct neighbourhood *around, biome_id *biomes);
+
+/* One cell of the last, for any coordinates from -16 to 31. */
+biome_id neighbourhood_biome(const struct neighbourhood *around, int x, int y, int z);
+
+/* The game's seed for a position, from which variants and offsets follow. */
+static inline int64_t position_seed(struct block_pos pos)
+{
+	uint64_t s = (uint64_t)(int64_t)(int32_t)((uint32_t)pos.x * 3129871u) ^
+		     (uint64_t)((int64_t)pos.z * 116129781) ^ (uint64_t)(int64_t)pos.y;
+	return (int64_t)(s * s * 42317861 + s * 11) >> 16;
+}
