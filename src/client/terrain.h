@@ -31,12 +31,6 @@ struct terrain_options {
 	void (*job_begins)(void *user, struct column_pos pos);
 };
 
-enum terrain_verdict {
-	TERRAIN_KEEP,
-	TERRAIN_HIDE,
-	TERRAIN_BY_CELL
-};
-
 /*
  * How mods take part. All are called on the owner thread, the first two only from
  * terrain_update(), which looks at its deadline between calls. They may write to the world and
@@ -45,12 +39,11 @@ enum terrain_verdict {
 struct terrain_hooks {
 	/*
 	 * Decides a section's visibility, once each time that it is invalidated, air included.
-	 * Writes SECTION_CELLS values to `cells` if it returns TERRAIN_BY_CELL. The terrain keeps
-	 * the answer, gives it to the neighbours' jobs too, and remeshes them when it changes. May
-	 * be NULL.
+	 * `out` starts as zero but for `cells`. The terrain keeps the answer, gives it to the
+	 * neighbours' jobs too, and remeshes them when it changes. May be NULL.
 	 */
-	enum terrain_verdict (*decide)(struct terrain_hooks *hooks,
-				       const struct neighbourhood *around, uint8_t *cells);
+	void (*decide)(struct terrain_hooks *hooks, const struct neighbourhood *around,
+		       struct visibility *out);
 	/*
 	 * Leases a plan, or NULL for none, to one compilation of a section that is not hidden.
 	 * After a negative errno the section is tried again later. May be NULL.

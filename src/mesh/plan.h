@@ -22,20 +22,21 @@ enum {
 	SHOW_ALL = 0xff
 };
 
-/*
- * A hidden cell neither occludes nor shades. Where it was opaque it counts as open to the sky,
- * since the world stores no light there and the faces that it uncovers would be black.
- */
+/* A hidden cell neither occludes nor shades. */
 struct visibility {
-	bool hide_terrain; /* no quads at all, unattached ones included; `cells` is then unused */
+	bool hide_terrain; /* no quads at all, unattached ones included */
+	bool by_cell;      /* false when `cells` is unused, and all of them are shown */
+	/* A floor on the light of its quads, 0-15: the world stores none inside what gets hidden.
+	 */
+	uint8_t min_sky, min_block;
 	uint8_t cells[SECTION_CELLS];
 };
 
 /* What becomes of every block of one state. */
 struct recipe {
 	bool hidden; /* model and fluid */
-	/* Drawn instead of the pack's model, or NULL. It occludes with its own solid full faces. */
-	const struct model *replacement;
+	/* Draws and occludes in its place, as from pack_block(); or NULL. The fluid stays. */
+	const struct block *replacement;
 	const struct model *appended; /* drawn as well, or NULL */
 	/* Batches may replace its model, which other sections cannot know: it occludes nothing. */
 	bool replaced_by_batch;
@@ -45,8 +46,8 @@ struct recipe {
 
 /* What a batch says of one cell. It overrides the recipe, and a later batch an earlier one. */
 struct cell_change {
+	const struct block *replacement; /* or NULL; air leaves the model out */
 	uint16_t cell;
-	bool replaced; /* its model is left out; quads attached to the cell stand in for it */
 	bool tinted;
 	uint32_t tint;
 };
