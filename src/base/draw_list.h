@@ -67,6 +67,7 @@ struct draw_state {
 	 */
 	bool reads_depth;
 	float gap[2], gap_alpha[2];
+	float boost; /* linear light is multiplied by 1 + boost, for colours brighter than white */
 };
 
 enum draw_kind {
@@ -91,6 +92,7 @@ struct draw_quad {
 	float corner[4][3];
 	float uv[4][2];            /* 0 to 1 from the top left of the image */
 	const struct image *image; /* from pack_image() of the frame's pack; NULL is plain white */
+	uint16_t sprite;           /* if not SPRITE_WHITE, a block sprite in place of the image */
 };
 
 /* In the world it faces the eye. On the screen it is snapped to whole pixels to stay crisp. */
@@ -103,6 +105,7 @@ struct draw_text {
 	float wrap_width; /* in the unit of `size`; 0 never wraps */
 	uint32_t background;
 	bool shadow;
+	bool in_pixels; /* in the world too, `size` is in pixels, however far away it is */
 };
 
 struct draw_command {
