@@ -4,7 +4,11 @@
 #include "cli/options.h"
 #include "client/source.h"
 
+#include <errno.h>
 #include <jansson.h>
+
+/* What a command returns, after its message, when it was asked wrongly: the exit status is 2. */
+#define USAGE_ERROR (-EBADRQC)
 
 /* Each returns 0, or a negative errno after it has logged the cause and the remedy. */
 int command_run(const struct options *options);

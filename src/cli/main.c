@@ -1,4 +1,64 @@
-int main(void)
+#include "base/log.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The first is the default. */
+static const struct command commands[] = {
+	{"bench", COMMAND_BENCH, "STAGE [WORLD]",
+	 "Time decode, mesh, load, frame, entities, display or all", command_bench},
+};
+
+static const struct command *find_command(const char *name)
 {
-	return 2;
+	for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+		if (strcmp(commands[i].name, name) == 0) {
+			return &commands[i];
+		}
+	}
+	return NULL;
+}
+
+static int run_command(const struct command *command, bool named, const struct options *options)
+{
+	if (options->version) {
+		puts(PACKAGE_STRING);
+		return 0;
+	}
+	if (options->help) {
+		if (!named) {
+			help_print_commands(commands, ARRAY_LEN(commands));
+		}
+		help_print_options(command);
+		return 0;
+	}
+	options_set_log_level(options);
+	return command->run(options);
+}
+
+int main(int argc, char **argv)
+{
+	/* A closed pipe and a file-size limit are errors to report, not reasons to die. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	const struct command *named = argc > 1 ? find_command(argv[1]) : NULL;
+	const struct command *command = named ? named : &commands[0];
+	int skipped = named ? 2 : 1;
+	struct options options;
+	int error = options_parse(&options, command->bit, argc - skipped, argv + skipped);
+	if (error == -EINVAL) {
+		error = USAGE_ERROR;
+	} else if (!error) {
+		error = run_command(command, named != NULL, &options);
+	}
+	options_finish(&options);
+	if (error == USAGE_ERROR) {
+		return EXIT_USAGE;
+	}
+	return error ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -4,8 +4,6 @@
 #include "base/arena.h"
 #include "client/settings.h"
 
-#include <stdio.h>
-
 #define EXIT_USAGE 2
 
 enum command_bit {
@@ -37,21 +35,28 @@ struct options {
 	bool json, blocks, headless, verbose, quiet, help, version;
 
 	/* What it was parsed from, so that a reload can parse it again. */
+	enum command_bit command;
 	int argc;
 	char *const *argv;
 	struct arena arena; /* owns every list and string above */
 };
 
-struct option;
+struct option_value {
+	const struct option *option;
+	const char *text;
+	void *field;
+	struct arena *arena;
+};
 
 /* How one kind of value is read into its field. */
 struct option_kind {
 	/* -EINVAL for a bad value, without a message. */
-	int (*parse)(const struct option *option, const char *text, void *field,
-		     struct arena *arena);
+	int (*parse)(const struct option_value *in);
 	const char *expected; /* completes "expected ..." */
-	size_t list_bytes;    /* the size of a field that gathers repeats, or 0 */
-	bool path;            /* a config file's is relative to that file */
+	/* The size of a field that gathers repeats; the command line's replace the file's. */
+	size_t list_bytes;
+	bool path; /* a config file's is relative to that file */
+	bool adds; /* it gathers repeats, from the file and then from the command line */
 };
 
 struct option {
@@ -67,8 +72,17 @@ struct option {
 	bool command_line_only;
 };
 
+#define OPTION_LIMIT 64
+
 /* Ends with a NULL name. */
 extern const struct option option_table[];
+
+/* NULL if the first `length` bytes of `name` are no option's name. */
+const struct option *option_find(const char *name, size_t length);
+/* Reads `text` into the option's field. -EINVAL or -ENOMEM, without a message. */
+int option_set(struct options *options, const struct option *option, const char *text);
+/* What a bad value should have been. Returns `out`. */
+const char *option_expected(const struct option *option, char *out, size_t size);
 
 /*
  * Defaults, then the config file, then the arguments after the command's name. Logs a failure:
@@ -76,3 +90,4 @@ extern const struct option option_table[];
  */
 int options_parse(struct options *options, enum command_bit command, int argc, char *const *argv);
 void options_finish(struct options *options);
+void options_set_log_level(const struct options *options);
