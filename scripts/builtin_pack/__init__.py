@@ -1,0 +1,1 @@
+"""Makes the built-in resource pack from the tables in data/builtin."""
