@@ -103,7 +103,8 @@ static int parse_choices(const struct option_value *in)
 static int parse_cameras(const struct option_value *in)
 {
 	struct camera_list *list = in->field;
-	if (list->count == VIEW_LIMIT || !value_camera(in->text, false, &list->items[list->count])) {
+	if (list->count == VIEW_LIMIT ||
+	    !value_camera(in->text, false, &list->items[list->count])) {
 		return -EINVAL;
 	}
 	list->count++;
@@ -164,10 +165,12 @@ const struct option_kind kind_integer = {parse_integer, .expected = "a whole num
 const struct option_kind kind_real = {parse_real, .expected = "a number"};
 const struct option_kind kind_text = {parse_text, .expected = "a name"};
 const struct option_kind kind_path = {parse_text, "a path", .path = true};
-const struct option_kind kind_paths = {parse_texts, "a path", sizeof(struct text_list), true};
+const struct option_kind kind_paths = {parse_texts, "a path", sizeof(struct text_list),
+				       .path = true};
 const struct option_kind kind_mod_set = {parse_mod_set, "MOD.KEY=VALUE", .adds = true};
 const struct option_kind kind_choice = {parse_choice, .expected = "one of"};
-const struct option_kind kind_choices = {parse_choices, "a list of", .list_bytes = sizeof(uint32_t)};
+const struct option_kind kind_choices = {parse_choices, "a list of",
+					 .list_bytes = sizeof(uint32_t)};
 const struct option_kind kind_cameras = {parse_cameras, CAMERA_EXPECTED "; four cameras at most",
 					 .list_bytes = sizeof(struct camera_list)};
 const struct option_kind kind_positions = {parse_positions, "X,Y,Z",
