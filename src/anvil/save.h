@@ -6,6 +6,13 @@
 
 #include <stdbool.h>
 
+/* The first version with named blocks, a snapshot of 1.13. */
+#define DATA_VERSION_FLATTENING 1451
+
+#define DIMENSION_OVERWORLD "minecraft:overworld"
+#define DIMENSION_NETHER "minecraft:the_nether"
+#define DIMENSION_END "minecraft:the_end"
+
 struct dimension {
 	const char *id;   /* "minecraft:overworld" */
 	const char *type; /* its dimension type: "minecraft:the_nether", or a data pack's */
@@ -13,6 +20,7 @@ struct dimension {
 	const char *effects;
 	const char *region_folder;
 	const char *relative_folder; /* the same, from the save's folder */
+	bool has_chunks;
 	bool has_sky, has_ceiling;
 	int32_t min_y, height; /* a guess where the save does not say; chunks may go beyond it */
 };
@@ -45,6 +53,9 @@ struct save {
  * the cause and the remedy on failure.
  */
 int save_open(struct save **save, const char *path);
+/* The same, but it lets a world from before 1.13 through, for save_check_age() to refuse. */
+int save_open_any(struct save **save, const char *path);
+int save_check_age(const struct save *save);
 void save_destroy(struct save *save);
 
 /*

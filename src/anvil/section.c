@@ -49,14 +49,14 @@ static struct section_light copy_light(uint8_t **room, struct section_light ligh
 	return light;
 }
 
-struct section *section_allocate(uint32_t palette_count, bool block_biomes,
+struct section *section_allocate(uint32_t palette_count, uint32_t fine_biome_count,
 				 struct section_light sky, struct section_light block_light,
 				 struct section_parts *parts)
 {
 	uint32_t bits = section_index_bits(palette_count);
 	size_t index_bytes = section_index_words(bits) * sizeof(uint64_t);
 	size_t palette_bytes = palette_count * sizeof(state_id);
-	size_t biome_bytes = block_biomes ? SECTION_CELLS * sizeof(biome_id) : 0;
+	size_t biome_bytes = fine_biome_count * sizeof(biome_id);
 	size_t bytes = sizeof(struct section) + index_bytes + palette_bytes + biome_bytes +
 		       drop_uniform_array(&sky) + drop_uniform_array(&block_light);
 	struct section *section = malloc(bytes);
@@ -72,7 +72,9 @@ struct section *section_allocate(uint32_t palette_count, bool block_biomes,
 	section->indices = parts->indices = carve(&room, index_bytes);
 	section->sky = copy_light(&room, sky);
 	section->block_light = copy_light(&room, block_light);
-	section->block_biomes = parts->block_biomes = carve(&room, biome_bytes);
+	parts->fine_biomes = carve(&room, biome_bytes);
+	section->block_biomes = fine_biome_count == SECTION_CELLS ? parts->fine_biomes : NULL;
+	section->flat_biomes = fine_biome_count == SECTION_CELLS ? NULL : parts->fine_biomes;
 	section->palette = parts->palette = carve(&room, palette_bytes);
 	return section;
 }
@@ -108,30 +110,35 @@ void section_pack_indices(const uint16_t *indices, uint32_t bits, uint64_t *word
 	}
 }
 
-static void copy_biomes(struct section *section, const struct section_parts *parts,
-			const biome_id *biomes, const biome_id *block_biomes)
+/* A new section with the biomes of `like`. */
+static struct section *allocate_like(const struct section *like, uint32_t palette_count,
+				     struct section_light sky, struct section_light block_light,
+				     struct section_parts *parts)
 {
-	for (uint32_t i = 0; i < SECTION_BIOME_CELLS; i++) {
-		section->biomes[i] = biomes ? biomes[i] : BIOME_PLAINS;
+	const biome_id *fine = like->block_biomes ? like->block_biomes : like->flat_biomes;
+	uint32_t count = like->block_biomes ? SECTION_CELLS : SECTION_LAYER_CELLS;
+	struct section *section =
+		section_allocate(palette_count, fine ? count : 0, sky, block_light, parts);
+	if (section) {
+		memcpy(section->biomes, like->biomes, sizeof(section->biomes));
 	}
-	if (block_biomes) {
-		memcpy(parts->block_biomes, block_biomes, SECTION_CELLS * sizeof(biome_id));
+	if (section && fine) {
+		memcpy(parts->fine_biomes, fine, count * sizeof(*fine));
 	}
+	return section;
 }
 
-static const struct section *pack(const state_id *cells, const biome_id *biomes,
-				  const biome_id *block_biomes, struct section_light sky,
-				  struct section_light block_light)
+/* The given blocks, with the light and biomes of `like`. */
+static const struct section *pack_like(const struct section *like, const state_id *cells)
 {
 	state_id palette[SECTION_CELLS];
 	uint16_t indices[SECTION_CELLS];
 	uint32_t count = gather_palette(cells, palette, indices);
 	struct section_parts parts;
-	struct section *section = section_allocate(count, block_biomes, sky, block_light, &parts);
+	struct section *section = allocate_like(like, count, like->sky, like->block_light, &parts);
 	if (section) {
 		memcpy(parts.palette, palette, count * sizeof(*palette));
 		section_pack_indices(indices, section->bits, parts.indices);
-		copy_biomes(section, &parts, biomes, block_biomes);
 		section->all_air = count == 1 && palette[0] == STATE_AIR;
 	}
 	return section;
@@ -140,7 +147,11 @@ static const struct section *pack(const state_id *cells, const biome_id *biomes,
 const struct section *section_create(const state_id *cells, const biome_id *biomes,
 				     struct section_light sky, struct section_light block_light)
 {
-	return pack(cells, biomes, NULL, sky, block_light);
+	struct section like = {.sky = sky, .block_light = block_light};
+	if (biomes) {
+		memcpy(like.biomes, biomes, sizeof(like.biomes));
+	}
+	return pack_like(&like, cells);
 }
 
 const struct section *section_with_block(const struct section *section, uint32_t cell,
@@ -149,16 +160,15 @@ const struct section *section_with_block(const struct section *section, uint32_t
 	state_id cells[SECTION_CELLS];
 	section_unpack(section, cells);
 	cells[cell] = state;
-	return pack(cells, section->biomes, section->block_biomes, section->sky,
-		    section->block_light);
+	return pack_like(section, cells);
 }
 
 const struct section *section_with_light(const struct section *section, struct section_light sky,
 					 struct section_light block_light)
 {
 	struct section_parts parts;
-	struct section *lit = section_allocate(section->palette_count, section->block_biomes, sky,
-					       block_light, &parts);
+	struct section *lit =
+		allocate_like(section, section->palette_count, sky, block_light, &parts);
 	if (!lit) {
 		return NULL;
 	}
@@ -167,7 +177,6 @@ const struct section *section_with_light(const struct section *section, struct s
 		memcpy(parts.indices, section->indices,
 		       section_index_words(section->bits) * sizeof(uint64_t));
 	}
-	copy_biomes(lit, &parts, section->biomes, section->block_biomes);
 	lit->all_air = section->all_air;
 	return lit;
 }

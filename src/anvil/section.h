@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #define SECTION_CELLS 4096 /* indexed y << 8 | z << 4 | x */
+#define SECTION_LAYER_CELLS 256
 #define SECTION_LIGHT_BYTES 2048
 #define SECTION_BIOME_CELLS 64 /* indexed (y / 4) << 4 | (z / 4) << 2 | x / 4 */
 
@@ -31,6 +32,7 @@ struct section {
 	struct section_light sky, block_light;
 	biome_id biomes[SECTION_BIOME_CELLS];
 	const biome_id *block_biomes; /* SECTION_CELLS of them where the file has that, or NULL */
+	const biome_id *flat_biomes;  /* before 1.15: 256, indexed z << 4 | x; otherwise NULL */
 };
 
 /* Both accept NULL. */
@@ -47,9 +49,9 @@ const struct section *section_create(const state_id *cells, const biome_id *biom
 struct section_parts {
 	state_id *palette;
 	uint64_t *indices;
-	biome_id *block_biomes;
+	biome_id *fine_biomes; /* 0, SECTION_LAYER_CELLS or SECTION_CELLS of them */
 };
-struct section *section_allocate(uint32_t palette_count, bool block_biomes,
+struct section *section_allocate(uint32_t palette_count, uint32_t fine_biome_count,
 				 struct section_light sky, struct section_light block_light,
 				 struct section_parts *parts);
 /* Packs SECTION_CELLS indices into the words of `indices`. */
@@ -82,6 +84,9 @@ static inline biome_id section_biome(const struct section *section, uint32_t cel
 {
 	if (section->block_biomes) {
 		return section->block_biomes[cell];
+	}
+	if (section->flat_biomes) {
+		return section->flat_biomes[cell % SECTION_LAYER_CELLS];
 	}
 	return section->biomes[(cell >> 10) << 4 | (cell >> 6 & 3) << 2 | (cell >> 2 & 3)];
 }
