@@ -134,6 +134,12 @@ struct block {
 /* Never NULL. The first call for a state bakes it under a lock; later ones are one load. */
 const struct block *pack_block(struct pack *pack, state_id state);
 
+/*
+ * From a shape's corners and UVs, sets both light faces and the facing, and adds the flags
+ * QUAD_ON_BORDER, QUAD_FULL_FACE and QUAD_TILES where they hold.
+ */
+void quad_classify(struct quad_shape *shape, struct model_quad *quad);
+
 /* Interns a shape, so that equal ones share an index. Negative errno past SHAPE_LIMIT. */
 int32_t pack_add_shape(struct pack *pack, const struct quad_shape *shape);
 const struct quad_shape *pack_shape(const struct pack *pack, uint32_t index);
@@ -160,3 +166,4 @@ void pack_sprite_mipmaps(const struct pack *pack, uint16_t sprite, int64_t tick,
 
 /* RGBA, red in the lowest byte. The position matters only in swamps. */
 uint32_t pack_biome_tint(struct pack *pack, biome_id biome, enum tint tint, int32_t x, int32_t z);
+bool pack_biome_tint_varies(struct pack *pack, biome_id biome, enum tint tint);

@@ -30,6 +30,11 @@ const char *pack_path(const struct pack *pack, size_t index);
  * message, if no pack has it.
  */
 const struct image *pack_image(struct pack *pack, const char *key);
+/*
+ * How high in the stack the pack with that texture is: 0 for the built-in one, -1 if none has it.
+ * It decides between the names that different versions of the game have for one texture.
+ */
+int32_t pack_image_level(struct pack *pack, const char *key);
 /* The model "minecraft:block/stone", baked unrotated and owned by the pack. NULL if absent. */
 const struct model *pack_model(struct pack *pack, const char *key);
 /* The topmost file of that path, parsed; the caller drops the reference. NULL if absent or bad. */

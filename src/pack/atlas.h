@@ -1,0 +1,23 @@
+/* What atlases/blocks.json makes of a sprite's name: another file, a part of one, a recolouring. */
+#pragma once
+
+#include "pack/stack.h"
+
+#define ATLAS_MAX_SOURCES 16384
+
+struct atlas {
+	json_t *sources; /* of all packs, the one that wins first; NULL until first used */
+};
+
+void atlas_finish(struct atlas *atlas);
+
+/*
+ * Loads a sprite's picture, all frames of it; false if there is none. A name that no source makes
+ * is taken as a texture's. `meta` becomes its .mcmeta, the caller's to drop, or NULL.
+ */
+bool atlas_load(struct atlas *atlas, struct stack *stack, const char *key, struct image *image,
+		json_t **meta);
+/* The same for a texture by its own name. */
+bool texture_load(struct stack *stack, const char *name, struct image *image, json_t **meta);
+/* Cuts a picture down to a rectangle that lies within it. */
+void texture_crop(struct image *image, uint32_t x, uint32_t y, uint32_t width, uint32_t height);

@@ -1,0 +1,105 @@
+#include "pack/attributes.h"
+#include "pack/internal.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NOON 6000
+
+/* The three vanilla looks. Before 1.21.11 a type names one of them, and says no more. */
+static const struct {
+	uint32_t colors[ATTRIBUTE_SKY_LIGHT_FACTOR];
+	float numbers[ATTRIBUTE_COUNT - ATTRIBUTE_SKY_LIGHT_FACTOR];
+} presets[] = {
+	[DIMENSION_SKY_OVERWORLD] = {{0x78a7ff, 0xc0d8ff, 0x050533, 0xccffffff, 0x0a0a0a, 0xffffff,
+				      0xffd88c},
+				     {1, 192.33f, 0, 1024, -8, 96}},
+	[DIMENSION_SKY_NONE] = {{0, 0x330808, 0x050533, 0, 0x302821, 0x7a7aff, 0xffd88c},
+				{0, 192.33f, 10, 96, -8, 96}},
+	[DIMENSION_SKY_END] = {{0, 0x181318, 0x050533, 0, 0x3f473f, 0xac60cd, 0xffd88c},
+			       {0, 192.33f, 0, 1024, -8, 96}},
+};
+
+static void set_preset(struct attributes *attributes, enum dimension_sky preset)
+{
+	for (enum attribute i = 0; i < ATTRIBUTE_COUNT; i++) {
+		if (i < ATTRIBUTE_SKY_LIGHT_FACTOR) {
+			attribute_set_color(attributes->value[i], presets[preset].colors[i]);
+		} else {
+			attributes->value[i][0] =
+				presets[preset].numbers[i - ATTRIBUTE_SKY_LIGHT_FACTOR];
+		}
+	}
+}
+
+static enum dimension_sky sky_named(const char *name, enum dimension_sky fallback)
+{
+	if (strcmp(name, "the_end") == 0 || strcmp(name, "end") == 0) {
+		return DIMENSION_SKY_END;
+	}
+	if (strcmp(name, "the_nether") == 0 || strcmp(name, "none") == 0) {
+		return DIMENSION_SKY_NONE;
+	}
+	return fallback;
+}
+
+static void read_look(struct dimension_look *look, const json_t *json, bool has_sky)
+{
+	look->sky = json || has_sky ? DIMENSION_SKY_OVERWORLD : DIMENSION_SKY_NONE;
+	look->sky = sky_named(field_type(json, "effects"), look->sky);
+	enum dimension_sky preset = look->sky;
+	look->sky = sky_named(field_type(json, "skybox"), look->sky);
+	look->even_shade = preset == DIMENSION_SKY_NONE ||
+			   strcmp(field_type(json, "cardinal_light"), "nether") == 0;
+	bool timeless = field_flag(json, "has_fixed_time", look->sky != DIMENSION_SKY_OVERWORLD);
+	look->fixed_time = field_int(json, "fixed_time", timeless ? NOON : -1);
+
+	/* A type with attributes has the Nether's thick fog, or clouds, only if it says so. */
+	bool has_attributes = json_object_get(json, "attributes") != NULL;
+	set_preset(&look->attributes, look->sky);
+	if (has_attributes) {
+		struct attributes plain;
+		set_preset(&plain, DIMENSION_SKY_OVERWORLD);
+		look->attributes.value[ATTRIBUTE_CLOUD_COLOR][3] = 0;
+		for (enum attribute i = ATTRIBUTE_SKY_LIGHT_FACTOR; i < ATTRIBUTE_COUNT; i++) {
+			look->attributes.value[i][0] = plain.value[i][0];
+		}
+	}
+	float *ambient = look->attributes.value[ATTRIBUTE_AMBIENT_LIGHT_COLOR];
+	for (int i = 0; i < 3; i++) {
+		ambient[i] = fminf(fmaxf(ambient[i], field_number(json, "ambient_light", 0)), 1);
+	}
+	struct attribute_changes changes;
+	attribute_changes_read(&changes, json);
+	attribute_changes_apply(&changes, &look->attributes);
+}
+
+static const struct dimension_look *load_look(struct pack *pack, const char *type, bool has_sky)
+{
+	uint64_t hash = map_text_key(type) + has_sky;
+	struct dimension_look *look = map_get(&pack->dimensions, hash);
+	if (!look) {
+		look = arena_alloc(&pack->arena, sizeof(*look));
+		if (!look || map_put(&pack->dimensions, hash, look) < 0) {
+			return &pack->plain_look;
+		}
+		json_t *json = stack_json(&pack->stack,
+					  key_path("data", "dimension_type/", type, ".json").text);
+		read_look(look, json, has_sky);
+		json_decref(json);
+	}
+	return look;
+}
+
+void pack_dimensions_init(struct pack *pack)
+{
+	read_look(&pack->plain_look, NULL, true);
+}
+
+const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type, bool has_sky)
+{
+	pthread_mutex_lock(&pack->lock);
+	const struct dimension_look *look = load_look(pack, type, has_sky);
+	pthread_mutex_unlock(&pack->lock);
+	return look;
+}

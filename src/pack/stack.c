@@ -1,0 +1,271 @@
+#include "pack/stack.h"
+
+#include "base/log.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SHOWN_WARNINGS 20
+
+void stack_warn(struct stack *stack, const char *format, ...)
+{
+	char line[LOG_LINE_BYTES];
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(line, sizeof(line), format, arguments);
+	va_end(arguments);
+	if (stack->warnings == SHOWN_WARNINGS) {
+		log_warn("further faults in the packs are not shown; `voxkiosk info` lists the "
+			 "blocks that cannot be drawn");
+	}
+	log_write(stack->warnings++ < SHOWN_WARNINGS ? LOG_LEVEL_WARN : LOG_LEVEL_DEBUG, "%s",
+		  line);
+}
+
+static void report_broken(struct stack *stack, struct stack_file *file, const char *cause)
+{
+	file->broken = true;
+	stack_warn(stack, "%s: %s is passed over: %s", file->pack->archive.path, file->entry->name,
+		   cause);
+}
+
+static char *read_file(struct stack *stack, struct stack_file *file, size_t limit_bytes,
+		       size_t *size)
+{
+	char *data = NULL;
+	struct archive *archive = &file->pack->archive;
+	if (!file->broken && archive_read(archive, file->entry, limit_bytes, &data, size) < 0) {
+		report_broken(stack, file, archive->cause);
+	}
+	return data;
+}
+
+json_t *stack_parse(struct stack *stack, struct stack_file *file)
+{
+	size_t size;
+	char *text = read_file(stack, file, STACK_MAX_JSON_BYTES, &size);
+	if (!text) {
+		return NULL;
+	}
+	size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	json_error_t error;
+	/* The game stops reading at the closing brace, and fonts pad their rows with NUL. */
+	json_t *json = json_loadb(text + mark, size - mark, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL,
+				  &error);
+	free(text);
+	if (json_is_object(json)) {
+		return json;
+	}
+	char cause[sizeof(error.text) + 32];
+	snprintf(cause, sizeof(cause), "line %d: %s", json ? 1 : error.line,
+		 json ? "not a JSON object" : error.text);
+	report_broken(stack, file, cause);
+	json_decref(json);
+	return NULL;
+}
+
+json_t *stack_json(struct stack *stack, const char *path)
+{
+	json_t *json = NULL;
+	for (struct stack_file *file = stack_find(stack, path); file && !json;
+	     file = stack_lower(stack, file)) {
+		json = stack_parse(stack, file);
+	}
+	return json;
+}
+
+/* What follows `prefix`, or NULL if `text` does not begin with it. */
+static const char *after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const struct archive_file *stack_pack_file(const struct stack_pack *pack, const char *name)
+{
+	for (size_t i = 0; i < pack->archive.count; i++) {
+		const char *rest = after(pack->archive.files[i].name, pack->root);
+		if (rest && strcmp(rest, name) == 0) {
+			return &pack->archive.files[i];
+		}
+	}
+	return NULL;
+}
+
+json_t *stack_pack_json(struct stack *stack, struct stack_pack *pack, const char *name)
+{
+	struct stack_file file = {.pack = pack, .entry = stack_pack_file(pack, name)};
+	return file.entry ? stack_parse(stack, &file) : NULL;
+}
+
+static bool decode(struct stack *stack, struct stack_file *file, struct image *image)
+{
+	const char *cause = "the packs' textures are over the limit of 2 GiB";
+	int error = -EFBIG;
+	if (stack->image_bytes < STACK_MAX_IMAGE_BYTES) {
+		size_t size;
+		char *png = read_file(stack, file, STACK_MAX_PNG_BYTES, &size);
+		error = png ? image_decode_png(image, png, size, &cause) : -EIO;
+		free(png);
+	}
+	if (!error) {
+		stack->image_bytes += (size_t)image->width * image->height * 4;
+	} else if (!file->broken) {
+		report_broken(stack, file, cause);
+	}
+	return !error;
+}
+
+struct stack_file *stack_texture(struct stack *stack, const char *name, struct image *image)
+{
+	*image = (struct image){0};
+	struct key path = key_path("assets", "textures/", name, ".png");
+	struct stack_file *file = stack_find(stack, path.text);
+	while (file && !decode(stack, file, image)) {
+		file = stack_lower(stack, file);
+	}
+	return file;
+}
+
+/* A filter that hides a file hides all those below it too. */
+static struct stack_file *unless_filtered(const struct stack *stack, struct stack_file *file)
+{
+	for (uint32_t i = 0; file && i < stack->filter_count; i++) {
+		const struct stack_filter *filter = &stack->filters[i];
+		bool in_scope =
+			!stack->packs[filter->level]->data_only || after(file->path, "data/");
+		if (filter->level > file->level && in_scope &&
+		    key_pattern_matches(&filter->pattern, strchr(file->path, '/') + 1, '/')) {
+			return NULL;
+		}
+	}
+	return file;
+}
+
+struct stack_file *stack_find(const struct stack *stack, const char *path)
+{
+	return unless_filtered(stack, map_get(&stack->files, map_text_key(path)));
+}
+
+struct stack_file *stack_lower(const struct stack *stack, const struct stack_file *file)
+{
+	return unless_filtered(stack, file->lower);
+}
+
+/* Puts the assets/ and data/ under `prefix` on top of the stack. */
+static int index_folder(struct stack *stack, uint32_t level, const char *prefix)
+{
+	struct stack_pack *pack = stack->packs[level];
+	for (size_t i = 0; i < pack->archive.count; i++) {
+		const struct archive_file *entry = &pack->archive.files[i];
+		const char *path = after(entry->name, prefix);
+		if (!path ||
+		    !(after(path, "data/") || (!pack->data_only && after(path, "assets/")))) {
+			continue;
+		}
+		uint64_t key = map_text_key(path);
+		struct stack_file *file = arena_alloc(&stack->arena, sizeof(*file));
+		if (!file) {
+			return -ENOMEM;
+		}
+		*file = (struct stack_file){.pack = pack,
+					    .entry = entry,
+					    .path = path,
+					    .level = level,
+					    .lower = map_get(&stack->files, key)};
+		if (map_put(&stack->files, key, file) < 0) {
+			return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+/* n, [n] or [n, minor]. */
+static int64_t read_format(const json_t *value, int32_t default_minor)
+{
+	const json_t *major = json_is_array(value) ? json_array_get(value, 0) : value;
+	const json_t *minor = json_array_get(value, 1);
+	return PACK_FORMAT(CLAMP(json_number_value(major), 0, INT32_MAX),
+			   minor ? (int32_t)CLAMP(json_number_value(minor), 0, INT32_MAX)
+				 : default_minor);
+}
+
+static bool overlay_applies(const json_t *entry, int64_t format)
+{
+	const json_t *low = json_object_get(entry, "min_format");
+	const json_t *high = json_object_get(entry, "max_format");
+	const json_t *range = json_object_get(entry, "formats");
+	if (!low || !high) {
+		low = high = range;
+		if (json_is_array(range)) {
+			low = json_array_get(range, 0);
+			high = json_array_get(range, json_array_size(range) - 1);
+		} else if (json_is_object(range)) {
+			low = json_object_get(range, "min_inclusive");
+			high = json_object_get(range, "max_inclusive");
+		}
+	}
+	return read_format(low, 0) <= format && format <= read_format(high, INT32_MAX);
+}
+
+static int index_overlays(struct stack *stack, uint32_t level, const json_t *meta, int64_t format)
+{
+	const struct stack_pack *pack = stack->packs[level];
+	const json_t *entries = json_object_get(json_object_get(meta, "overlays"), "entries");
+	if (json_array_size(entries) > STACK_MAX_OVERLAYS) {
+		stack_warn(stack, "%s: its overlays are passed over: over the limit of %d",
+			   pack->archive.path, STACK_MAX_OVERLAYS);
+		return 0;
+	}
+	int error = 0;
+	for (size_t i = 0; i < json_array_size(entries) && !error; i++) {
+		const json_t *entry = json_array_get(entries, i);
+		if (overlay_applies(entry, format)) {
+			struct key prefix =
+				key_join(pack->root, field_text(entry, "directory", ""), "/");
+			error = prefix.text[0] ? index_folder(stack, level, prefix.text) : 0;
+		}
+	}
+	return error;
+}
+
+static void add_filters(struct stack *stack, uint32_t level, const json_t *meta)
+{
+	const char *path = stack->packs[level]->archive.path;
+	const json_t *entries = json_object_get(json_object_get(meta, "filter"), "block");
+	for (size_t i = 0; i < json_array_size(entries); i++) {
+		if (stack->filter_count == STACK_MAX_FILTERS) {
+			stack_warn(stack, "%s: filters past the limit of %d are passed over", path,
+				   STACK_MAX_FILTERS);
+			return;
+		}
+		struct stack_filter *filter = &stack->filters[stack->filter_count];
+		if (key_pattern_init(&filter->pattern, json_array_get(entries, i)) < 0) {
+			stack_warn(stack,
+				   "%s: filter %zu is passed over: not a simple regular expression",
+				   path, i + 1);
+		} else {
+			filter->level = level;
+			stack->filter_count++;
+		}
+	}
+}
+
+int stack_index(struct stack *stack, const int64_t formats[2])
+{
+	int error = 0;
+	for (uint32_t level = 0; level < stack->pack_count && !error; level++) {
+		struct stack_pack *pack = stack->packs[level];
+		json_t *meta = stack_pack_json(stack, pack, "pack.mcmeta");
+		add_filters(stack, level, meta);
+		error = index_folder(stack, level, pack->root);
+		if (!error) {
+			error = index_overlays(stack, level, meta, formats[pack->data_only]);
+		}
+		json_decref(meta);
+	}
+	return error;
+}

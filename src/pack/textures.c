@@ -1,0 +1,174 @@
+/* The pack's sprites and whole images, each loaded when first asked for. */
+#include "pack/internal.h"
+
+#include "pack/mipmap.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PLAIN_SIDE 16
+
+/* Squares of two colours. */
+static int add_plain_sprite(struct pack *pack, const uint8_t colors[2][4])
+{
+	struct image image;
+	if (image_init(&image, PLAIN_SIDE, PLAIN_SIDE) < 0) {
+		return -ENOMEM;
+	}
+	for (uint32_t y = 0; y < PLAIN_SIDE; y++) {
+		for (uint32_t x = 0; x < PLAIN_SIDE; x++) {
+			memcpy(image_pixel(&image, x, y), colors[(x ^ y) / (PLAIN_SIDE / 2)], 4);
+		}
+	}
+	return sprite_init(&pack->sprites[pack->sprite_count++], &pack->arena, &image, NULL);
+}
+
+int pack_textures_init(struct pack *pack)
+{
+	static const uint8_t white[2][4] = {{255, 255, 255, 255}, {255, 255, 255, 255}};
+	static const uint8_t missing[2][4] = {{176, 96, 176, 255}, {88, 80, 96, 255}};
+	pack->sprites = calloc(SPRITE_LIMIT, sizeof(*pack->sprites));
+	if (!pack->sprites || add_plain_sprite(pack, white) < 0) {
+		return -ENOMEM;
+	}
+	return add_plain_sprite(pack, missing);
+}
+
+void pack_textures_finish(struct pack *pack)
+{
+	for (uint32_t i = 0; i < pack->sprite_count; i++) {
+		sprite_finish(&pack->sprites[i]);
+	}
+	for (size_t i = 0; i < pack->images.capacity; i++) {
+		if (pack->images.entries[i].value) {
+			image_finish(pack->images.entries[i].value);
+		}
+	}
+	free(pack->sprites);
+	map_finish(&pack->images);
+	map_finish(&pack->sprites_by_key);
+	atlas_finish(&pack->atlas);
+}
+
+/* Returns why not, or NULL. */
+static const char *add_sprite(struct pack *pack, const char *key)
+{
+	struct image sheet;
+	json_t *meta;
+	if (pack->sprite_count == SPRITE_LIMIT) {
+		return "over the limit of 2048 block textures in use";
+	}
+	if (!atlas_load(&pack->atlas, &pack->stack, key, &sheet, &meta)) {
+		return "no pack has it";
+	}
+	int error = sprite_init(&pack->sprites[pack->sprite_count], &pack->arena, &sheet, meta);
+	json_decref(meta);
+	if (error) {
+		return error == -E2BIG ? "over the limit of 65536 frames" : strerror(-error);
+	}
+	pack->sprite_count++;
+	return NULL;
+}
+
+uint16_t pack_load_sprite(struct pack *pack, const char *name)
+{
+	struct key key = key_full(name);
+	uint64_t hash = map_text_key(key.text);
+	struct sprite *sprite = map_get(&pack->sprites_by_key, hash);
+	if (strcmp(key.text, "minecraft:missingno") == 0) {
+		return SPRITE_MISSING;
+	}
+	if (!sprite) {
+		const char *cause = add_sprite(pack, key.text);
+		if (cause) {
+			stack_warn(&pack->stack, "texture %s cannot be drawn: %s", key.text, cause);
+		}
+		sprite = &pack->sprites[cause ? SPRITE_MISSING : pack->sprite_count - 1];
+		/* Without memory for the entry, the next use loads it again. */
+		map_put(&pack->sprites_by_key, hash, sprite);
+	}
+	return (uint16_t)(sprite - pack->sprites);
+}
+
+uint16_t pack_sprite(struct pack *pack, const char *key)
+{
+	pthread_mutex_lock(&pack->lock);
+	uint16_t sprite = pack_load_sprite(pack, key);
+	pthread_mutex_unlock(&pack->lock);
+	return sprite;
+}
+
+uint32_t pack_sprite_count(const struct pack *pack)
+{
+	return pack->sprite_count;
+}
+
+enum layer pack_sprite_layer(const struct pack *pack, uint16_t sprite)
+{
+	return layer_of_kinds(pack->sprites[sprite].kinds);
+}
+
+uint32_t pack_sprite_mean(const struct pack *pack, uint16_t sprite)
+{
+	return pack->sprites[sprite].mean;
+}
+
+uint32_t pack_sprite_side(const struct pack *pack, uint16_t sprite)
+{
+	uint32_t side = 1;
+	while (side < MAX(pack->sprites[sprite].width, pack->sprites[sprite].height)) {
+		side *= 2;
+	}
+	return side;
+}
+
+uint32_t pack_sprite_phase(const struct pack *pack, uint16_t sprite, int64_t tick)
+{
+	return sprite_phase(&pack->sprites[sprite], tick);
+}
+
+void pack_sprite_mipmaps(const struct pack *pack, uint16_t index, int64_t tick, uint32_t side,
+			 uint8_t *out)
+{
+	const struct sprite *sprite = &pack->sprites[index];
+	sprite_draw(sprite, tick, side, out);
+	mipmap_build(out, side, sprite->keeps_coverage);
+}
+
+const struct image *pack_load_image(struct pack *pack, const char *name)
+{
+	uint64_t hash = map_text_key(key_full(name).text);
+	struct image *image = map_get(&pack->images, hash);
+	if (!image) {
+		json_t *meta;
+		image = arena_alloc(&pack->arena, sizeof(*image));
+		if (!image || map_put(&pack->images, hash, image) < 0) {
+			return NULL;
+		}
+		if (texture_load(&pack->stack, name, image, &meta)) {
+			uint32_t size[2];
+			sprite_frame_size(image, meta, size);
+			texture_crop(image, 0, 0, size[0], size[1]);
+			json_decref(meta);
+		}
+	}
+	return image->pixels ? image : NULL;
+}
+
+const struct image *pack_image(struct pack *pack, const char *key)
+{
+	pthread_mutex_lock(&pack->lock);
+	const struct image *image = pack_load_image(pack, key);
+	pthread_mutex_unlock(&pack->lock);
+	return image;
+}
+
+int32_t pack_image_level(struct pack *pack, const char *key)
+{
+	pthread_mutex_lock(&pack->lock);
+	const struct stack_file *file =
+		stack_find(&pack->stack, key_path("assets", "textures/", key, ".png").text);
+	pthread_mutex_unlock(&pack->lock);
+	return file ? (int32_t)file->level : -1;
+}
