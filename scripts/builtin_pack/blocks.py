@@ -13,6 +13,13 @@ from .textures import Textures
 GAME_NAMED_FORMS = ("cube", "leaves")
 
 
+def resolve(rules: Rules, name: str) -> list[str]:
+    form, textures = rules.find(name) or ["cube", ""]
+    if form == "=":
+        return resolve(rules, textures)
+    return [form.replace("$", name), (textures or "$").replace("$", name)]
+
+
 class Blocks:
     def __init__(self, files: Files, tables: Tables) -> None:
         self.files = files
@@ -23,12 +30,10 @@ class Blocks:
         rules = Rules(tables.rows("builtin/blocks.tsv", 3))
         self.rows: dict[str, list[str]] = {}
         for name, in tables.rows("default-states.tsv", 1):
-            row = rules.find(name)
-            if row:
-                self.rows[name] = row
+            self.rows[name] = resolve(rules, name)
 
     def slots(self, name: str) -> dict[str, str]:
-        words = self.rows[name][1].replace("$", name).split() or [name]
+        words = self.rows[name][1].split()
         if words[0].startswith("="):
             relatives = (words[0][1:] + ending for ending in ("_planks", "", "s", "_block"))
             return self.slots(next(each for each in relatives if each in self.rows))
@@ -40,7 +45,7 @@ class Blocks:
     def texture(self, name: str) -> str:
         if name not in self.texture_keys:
             form = self.rows.get(name.removesuffix("_top"), [""])[0]
-            shared = form in GAME_NAMED_FORMS + ("pillar",) and name != "mangrove_roots"
+            shared = form in GAME_NAMED_FORMS + ("pillar",)
             self.texture_keys[name] = f"{'minecraft' if shared else 'voxkiosk'}:block/{name}"
             self.files.add_texture(self.texture_keys[name], self.textures.paint(name))
         return self.texture_keys[name]

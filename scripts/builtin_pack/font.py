@@ -31,7 +31,7 @@ def read_glyphs(tables: Tables) -> dict[str, Glyph]:
             character = name if len(name) == 1 else chr(int(name[2:], 16))
             glyphs[character] = {(x, y) for y, row in enumerate(picture.split(), CAPITAL_TOP)
                                  for x, ink in enumerate(row) if ink == "#"}
-    for character in map(chr, range(0xc0, 0x460)):
+    for character in map(chr, range(0xc0, 0x250)):
         letter, *accents = unicodedata.normalize("NFD", character)
         if len(accents) == 1 and letter in glyphs and accents[0] in glyphs:
             below = accents[0] in BELOW

@@ -5,13 +5,14 @@
  */
 #pragma once
 
+#include "anvil/save.h"
 #include "pack/pack.h"
 
 struct flight_site {
 	struct pack *pack;
-	const char *region_folder;
-	const struct block_pos *spawn; /* NULL if unknown, or in another dimension */
-	uint32_t distance;             /* of the view, in chunks */
+	const struct save *save;
+	const struct dimension *dimension; /* one of the save's */
+	uint32_t distance;                 /* of the view, in chunks */
 };
 
 /*
