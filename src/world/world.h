@@ -2,7 +2,9 @@
 #pragma once
 
 #include "anvil/column.h"
+#include "anvil/save.h"
 #include "base/pool.h"
+#include "base/util.h"
 #include "pack/pack.h"
 
 struct world;
@@ -22,12 +24,22 @@ struct world_options {
 	bool follow; /* watch the folder, and take in what a running server saves */
 };
 
+/* As much of the dimension as decoding needs. */
+static inline struct dimension world_dimension(const struct world_options *options)
+{
+	return (struct dimension){.region_folder = options->region_folder,
+				  .has_sky = options->has_sky,
+				  .min_y = options->min_y,
+				  .height = options->height};
+}
+
 /* What dependents must know. Any callback may be NULL, and none may change the world. */
 struct world_listener {
-	/* It arrived, was replaced or relit, was unloaded, or turned out not to exist. */
+	/* It arrived, was replaced, was unloaded, or turned out not to exist. */
 	void (*column_changed)(struct world_listener *listener, struct column_pos pos);
 	void (*block_changed)(struct world_listener *listener, struct block_pos pos);
-	/* Only the light of this section changed, after a block write. */
+	/* Only the light of this section changed: after a block write, or as unlit columns arrived.
+	 */
 	void (*light_changed)(struct world_listener *listener, struct section_pos pos);
 	struct world_listener *next;
 };
@@ -41,6 +53,7 @@ struct world_column {
 
 struct world_progress {
 	uint32_t loaded, pending; /* columns */
+	uint64_t reads;           /* chunks read from the region folder so far */
 };
 
 struct world *world_create(const struct world_options *options);
@@ -68,6 +81,19 @@ static inline bool column_in_range(struct column_pos pos, struct column_pos cent
 	return x * x + z * z <= (int64_t)radius * (radius + 1);
 }
 
+/* A job's priority: the squared distance in blocks from the nearest centre. */
+static inline uint32_t column_priority(struct column_pos pos, const struct column_pos *centres,
+				       uint32_t count)
+{
+	int64_t nearest = UINT32_MAX / 256;
+	for (uint32_t i = 0; i < count; i++) {
+		int64_t x = (int64_t)pos.x - centres[i].x;
+		int64_t z = (int64_t)pos.z - centres[i].z;
+		nearest = MIN(nearest, x * x + z * z);
+	}
+	return (uint32_t)nearest * 256;
+}
+
 /* NULL when it is not loaded. */
 const struct world_column *world_column(const struct world *world, struct column_pos pos);
 /* True while it may yet arrive: its neighbours wait for it before their first mesh. */
@@ -75,7 +101,10 @@ bool world_column_pending(const struct world *world, struct column_pos pos);
 /* STATE_MISSING where no column is loaded. */
 state_id world_block(const struct world *world, struct block_pos pos);
 
-/* In memory only. -ENOENT where no column is loaded, -ERANGE outside its height. */
+/*
+ * In memory only: it lasts until the column is unloaded or saved anew. -ENOENT where no column is
+ * loaded, -ERANGE outside its height and the dimension's.
+ */
 int world_set_block(struct world *world, struct block_pos pos, state_id state);
 /* Adds or replaces a column as an arrival does, and takes over the reference. */
 int world_put_column(struct world *world, const struct column *column);
