@@ -134,6 +134,7 @@ bool region_open(struct region_file *file, const char *folder, struct region_pos
 	file->fd = open(region_path(path, folder, pos), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (file->fd < 0 || fcntl(file->fd, F_SETFL, 0) < 0 || fstat(file->fd, &status) < 0) {
 		file->error = errno == ENOENT || errno == ENOTDIR ? 0 : -errno;
+		file->stamp = file->error ? region_stamp(folder, pos) : file->stamp;
 		return false;
 	}
 	file->stamp = stamp_of(&status);

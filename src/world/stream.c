@@ -260,8 +260,7 @@ static void pump(struct stream *stream)
 static bool entry_changed(const struct region_part *part, uint32_t slot)
 {
 	return part->file.header.locations[slot] != part->last_header.locations[slot] ||
-	       part->file.header.timestamps[slot] != part->last_header.timestamps[slot] ||
-	       part->file.error;
+	       part->file.header.timestamps[slot] != part->last_header.timestamps[slot];
 }
 
 /*
