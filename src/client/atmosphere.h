@@ -9,7 +9,9 @@ struct atmosphere_input {
 	const struct world *world; /* for the biomes and the block at the eye; may be NULL */
 	/* "minecraft:the_nether": the dimension's type, or its id where the type has no name. */
 	const char *dimension_type;
-	bool has_sky; /* decides the look of a type that no pack describes */
+	/* For a type that no pack describes: the vanilla one that it looks like, or NULL. */
+	const char *effects;
+	bool has_sky; /* without `effects`: it looks like the Overworld, or else the Nether */
 	struct camera camera;
 	double time;            /* the world's clock in ticks; 6000 is the first noon */
 	double animation_ticks; /* moves sprites and clouds; 20 a second */

@@ -43,19 +43,21 @@ static enum dimension_sky sky_named(const char *name, enum dimension_sky fallbac
 	return fallback;
 }
 
-static void read_look(struct dimension_look *look, const json_t *json, bool has_sky)
+static void read_look(struct dimension_look *look, const json_t *json)
 {
-	look->sky = json || has_sky ? DIMENSION_SKY_OVERWORLD : DIMENSION_SKY_NONE;
-	look->sky = sky_named(field_type(json, "effects"), look->sky);
-	enum dimension_sky preset = look->sky;
-	look->sky = sky_named(field_type(json, "skybox"), look->sky);
+	enum dimension_sky preset = sky_named(field_type(json, "effects"), DIMENSION_SKY_OVERWORLD);
+	look->sky = sky_named(field_type(json, "skybox"), preset);
 	look->even_shade = preset == DIMENSION_SKY_NONE ||
 			   strcmp(field_type(json, "cardinal_light"), "nether") == 0;
 	bool timeless = field_flag(json, "has_fixed_time", look->sky != DIMENSION_SKY_OVERWORLD);
-	look->fixed_time = field_int(json, "fixed_time", timeless ? NOON : -1);
+	look->fixed_time = timeless ? NOON : -1;
+	if (look->sky == DIMENSION_SKY_OVERWORLD) {
+		look->fixed_time = field_int(json, "fixed_time", look->fixed_time);
+	}
 
 	/* A type with attributes has the Nether's thick fog, or clouds, only if it says so. */
 	bool has_attributes = json_object_get(json, "attributes") != NULL;
+	look->ignores_biomes = preset == DIMENSION_SKY_END;
 	set_preset(&look->attributes, look->sky);
 	if (has_attributes) {
 		struct attributes plain;
@@ -74,18 +76,23 @@ static void read_look(struct dimension_look *look, const json_t *json, bool has_
 	attribute_changes_apply(&changes, &look->attributes);
 }
 
-static const struct dimension_look *load_look(struct pack *pack, const char *type, bool has_sky)
+static const struct dimension_look *load_look(struct pack *pack, const char *type,
+					      const char *fallback)
 {
-	uint64_t hash = map_text_key(type) + has_sky;
+	uint64_t hash = map_text_key(type) * 31 + map_text_key(fallback);
 	struct dimension_look *look = map_get(&pack->dimensions, hash);
 	if (!look) {
 		look = arena_alloc(&pack->arena, sizeof(*look));
 		if (!look || map_put(&pack->dimensions, hash, look) < 0) {
 			return &pack->plain_look;
 		}
-		json_t *json = stack_json(&pack->stack,
-					  key_path("data", "dimension_type/", type, ".json").text);
-		read_look(look, json, has_sky);
+		json_t *json = NULL;
+		for (int i = 0; i < 2 && !json; i++) {
+			struct key path =
+				key_path("data", "dimension_type/", i ? fallback : type, ".json");
+			json = stack_json(&pack->stack, path.text);
+		}
+		read_look(look, json);
 		json_decref(json);
 	}
 	return look;
@@ -93,13 +100,14 @@ static const struct dimension_look *load_look(struct pack *pack, const char *typ
 
 void pack_dimensions_init(struct pack *pack)
 {
-	read_look(&pack->plain_look, NULL, true);
+	read_look(&pack->plain_look, NULL);
 }
 
-const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type, bool has_sky)
+const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type,
+						 const char *fallback)
 {
 	pthread_mutex_lock(&pack->lock);
-	const struct dimension_look *look = load_look(pack, type, has_sky);
+	const struct dimension_look *look = load_look(pack, type, fallback);
 	pthread_mutex_unlock(&pack->lock);
 	return look;
 }

@@ -39,14 +39,13 @@ enum dimension_sky {
 struct dimension_look {
 	struct attributes attributes;
 	enum dimension_sky sky;
-	bool even_shade;    /* tops and bottoms are lit alike, as in the Nether */
-	int32_t fixed_time; /* in ticks, or -1 where days pass */
+	bool even_shade;     /* tops and bottoms are lit alike, as in the Nether */
+	bool ignores_biomes; /* the End before 1.21.11, whose biomes name a fog that is not shown */
+	int32_t fixed_time;  /* in ticks, or -1 where days pass */
 };
 
-/*
- * Never NULL; lives as long as the pack. A type that no pack has looks like the Overworld or,
- * without `has_sky`, like the Nether.
- */
-const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type, bool has_sky);
+/* Never NULL; lives as long as the pack. `fallback` is the type to take if no pack has `type`. */
+const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type,
+						 const char *fallback);
 /* Changes a dimension's attributes as a biome does. */
 void pack_biome_attributes(struct pack *pack, biome_id biome, struct attributes *attributes);
