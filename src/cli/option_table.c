@@ -36,6 +36,8 @@ const struct option option_table[] = {
 	 .help = "Radius of simplified terrain; 0 is none", .low = 0, .high = FAR_LIMIT},
 	{"time", "TICKS", &kind_time, SETTING(time), DRAWS,
 	 .help = "Time of day; also stops animation in run and shot"},
+	{"day-length", "SECONDS", &kind_integer, SETTING(day_length_s), DRAWS,
+	 .help = "Of a day and night (1200); 0 keeps the time of day", .low = 0, .high = 1000000},
 	{"tour", "FILE", &kind_path, SETTING(tour), DRAWS,
 	 .help = "A tour to follow; see voxkiosk(5)"},
 	{"size", "WxH", &kind_size, SETTING(size), DRAWS,

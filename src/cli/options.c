@@ -10,15 +10,6 @@
 #include <string.h>
 
 static const struct options defaults = {
-	.settings.split = SETTING_UNSET,
-	.settings.fov = 70,
-	.settings.distance = SETTING_UNSET,
-	.settings.far_distance = SETTING_UNSET,
-	.settings.time = SETTING_UNSET,
-	.settings.size = {1920, 1080},
-	.settings.display.rotate = DISPLAY_ROTATE_AUTO,
-	.settings.idle_s = 60,
-	.settings.bounds = 256,
 	.fps = 60,
 	.height = 25,
 };
@@ -147,6 +138,7 @@ static int take_world(struct options *options)
 static void set_defaults(struct options *options)
 {
 	struct options fresh = defaults;
+	fresh.settings = settings_default();
 	fresh.command = options->command;
 	fresh.argc = options->argc;
 	fresh.argv = options->argv;

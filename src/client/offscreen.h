@@ -4,12 +4,6 @@
 #include "client/presenter.h"
 #include "client/settings.h"
 
-/* Takes each frame in the place of a screen. It may lease `packet`, which may be NULL. */
-struct frame_sink {
-	int (*take)(struct frame_sink *sink, struct target *target,
-		    const struct frame_packet *packet);
-};
-
 struct loop;
 
 /*

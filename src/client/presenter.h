@@ -14,6 +14,12 @@ struct screen {
 	int64_t due_ns;     /* when the frame that is wanted now should appear, or 0 */
 };
 
+/* Takes a finished frame from its target. It may lease `packet`, which may be NULL. */
+struct frame_sink {
+	int (*take)(struct frame_sink *sink, struct target *target,
+		    const struct frame_packet *packet);
+};
+
 struct input_event;
 
 /* How a presenter calls the client: from start(), destroy(), recover() or loop_dispatch(). */

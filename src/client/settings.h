@@ -44,12 +44,14 @@ struct settings {
 	struct text_list packs, mods;
 	struct text_list mod_settings; /* "MOD.KEY=VALUE" */
 	const char *tour;
+	bool blank; /* for tests: in place of the demo, only the columns that they put */
 
 	struct camera_list cameras;
 	int32_t split; /* views on one output; SETTING_UNSET is one for each camera */
 	double fov;
 	int32_t distance, far_distance; /* in chunks, or SETTING_UNSET */
 	int32_t time;                   /* ticks, or SETTING_UNSET */
+	int32_t day_length_s; /* 0 keeps the time of day */
 	struct extent size;
 	uint32_t color;     /* enum target_color */
 	uint32_t without;   /* enum stage bits */
@@ -62,6 +64,22 @@ struct settings {
 	int32_t bounds; /* how far, in blocks, a kiosk's visitor may go */
 	struct daily_span screen_off;
 };
+
+static inline struct settings settings_default(void)
+{
+	return (struct settings){
+		.split = SETTING_UNSET,
+		.fov = 70,
+		.distance = SETTING_UNSET,
+		.far_distance = SETTING_UNSET,
+		.time = SETTING_UNSET,
+		.day_length_s = 1200,
+		.size = {1920, 1080},
+		.display.rotate = DISPLAY_ROTATE_AUTO,
+		.idle_s = 60,
+		.bounds = 256,
+	};
+}
 
 /* The radius of full detail where nothing adapts it. */
 static inline uint32_t settings_distance(const struct settings *settings)

@@ -13,7 +13,7 @@
 
 #define PACKET_LIMIT 3
 
-struct level_state;
+struct mod_store;
 
 struct frame_identity {
 	uint64_t sequence; /* shared by the views of one frame */
@@ -31,7 +31,7 @@ struct frame_packet {
 	/* Each belongs to this slot for good, and is emptied when the slot is next extracted. */
 	struct thing_list things;
 	struct draw_list draws;
-	struct level_state *state; /* NULL until a mod has a key */
+	struct mod_store *state; /* NULL until a mod has a key */
 
 	uint32_t leases;
 };

@@ -1,0 +1,272 @@
+#include "client/owner.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "client/mod_host.h"
+#include "client/terrain.h"
+#include "client/things.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#define LONGEST_LOADING_NS (15 * NS_PER_S)
+
+static int publish(void *user, struct section_pos pos, const struct mesh *mesh)
+{
+	struct client *client = user;
+	int error = renderer_publish(client->parts.renderer, pos, 0, mesh);
+	if (error && client->mode != CLIENT_LIVE && !client->error) {
+		log_error("cannot upload the terrain: %s; try a smaller --distance", strerror(-error));
+		client->error = error;
+	}
+	return error;
+}
+
+static void retract(void *user, struct section_pos pos)
+{
+	renderer_retract(((struct client *)user)->parts.renderer, pos, 0);
+}
+
+void level_begin_loading(struct client *client)
+{
+	client->status.loading = client->mode == CLIENT_LIVE;
+	client->loading_since_ns = clock_now_ns();
+	client->busy = true;
+}
+
+static void destroy_world(struct client_parts *parts)
+{
+	if (parts->mods) {
+		mod_host_set_terrain(parts->mods, NULL);
+	}
+	things_destroy(parts->things);
+	terrain_destroy(parts->terrain);
+	world_destroy(parts->world);
+	parts->things = NULL;
+	parts->terrain = NULL;
+	parts->world = NULL;
+}
+
+static int create_world(struct client *client)
+{
+	struct client_parts *parts = &client->parts;
+	struct world_options options = parts->source.world;
+	options.loop = parts->loop;
+	options.pool = parts->pool;
+	options.follow = client->mode == CLIENT_LIVE;
+	parts->world = world_create(&options);
+	if (parts->world) {
+		parts->things = things_create(parts->world, parts->pool, options.pack);
+		parts->terrain = terrain_create(&(struct terrain_options){
+			.world = parts->world,
+			.pool = parts->pool,
+			.pack = options.pack,
+			.sink = {publish, retract, client},
+			.merge = !(client->settings->without & STAGE_MERGE),
+		});
+	}
+	if (!parts->things || !parts->terrain) {
+		log_error("out of memory");
+		destroy_world(parts);
+		return -ENOMEM;
+	}
+	terrain_hold(parts->terrain, !parts->renderer);
+	if (parts->mods) {
+		mod_host_set_terrain(parts->mods, parts->terrain);
+	}
+	level_begin_loading(client);
+	return 0;
+}
+
+int level_add_renderer(struct client *client)
+{
+	struct client_parts *parts = &client->parts;
+	if (parts->renderer || !parts->gpu || !parts->source.pack) {
+		return 0;
+	}
+	struct renderer_options options = {
+		.connectivity = !(client->settings->without & STAGE_CONNECTIVITY),
+		.occlusion = !(client->settings->without & STAGE_OCCLUSION),
+	};
+	int error = renderer_create(&parts->renderer, parts->gpu, parts->source.pack, &options);
+	if (error) {
+		log_error("cannot set up drawing: %s", strerror(-error));
+		parts->renderer = NULL;
+	} else if (parts->terrain) {
+		terrain_hold(parts->terrain, false);
+	}
+	level_begin_loading(client);
+	return error;
+}
+
+void level_remove_renderer(struct client *client)
+{
+	struct client_parts *parts = &client->parts;
+	if (parts->terrain && parts->renderer) {
+		terrain_set_pack(parts->terrain, parts->source.pack);
+		terrain_hold(parts->terrain, true);
+	}
+	renderer_destroy(parts->renderer);
+	parts->renderer = NULL;
+}
+
+static int change_pack(struct client *client)
+{
+	struct client_parts *parts = &client->parts;
+	struct pack *pack = parts->source.pack;
+	int error = 0;
+	if (parts->world) {
+		world_set_pack(parts->world, pack);
+		terrain_set_pack(parts->terrain, pack);
+		error = things_set_pack(parts->things, pack);
+	}
+	if (!error && parts->renderer) {
+		error = renderer_set_pack(parts->renderer, pack);
+	}
+	if (error) {
+		log_error("cannot change to the new packs: %s", strerror(-error));
+		return error;
+	}
+	level_begin_loading(client);
+	/* A refused target leaves the old one, which still draws. */
+	client_reconfigure(client);
+	return 0;
+}
+
+static bool same_columns(const struct source *a, const struct source *b)
+{
+	const char *folder = a->world.region_folder;
+	const char *other = b->world.region_folder;
+	return folder && other ? strcmp(folder, other) == 0 : folder == other;
+}
+
+/* Swaps the opened source with the one in use, keeping what they have in common. */
+static int adopt_source(struct client *client)
+{
+	struct client_parts *parts = &client->parts;
+	struct source *other = &client->opening.source;
+	if (!same_columns(&parts->source, other)) {
+		destroy_world(parts);
+	}
+	struct source old = parts->source;
+	parts->source = *other;
+	*other = old;
+	int error = old.pack && old.pack != parts->source.pack ? change_pack(client) : 0;
+	if (!error && !parts->world && parts->source.dimension) {
+		error = create_world(client);
+	}
+	return error ? error : level_add_renderer(client);
+}
+
+static void open_source(struct task *task)
+{
+	struct client *client = CONTAINER_OF(task, struct client, opening.task);
+	struct opening *opening = &client->opening;
+	opening->error = source_load(&opening->source, client->settings, &opening->request);
+	if (opening->error) {
+		source_unload(&opening->source);
+	}
+	/* Without a pack there would be no letters to say what went wrong. */
+	if (opening->error && client->mode == CLIENT_LIVE && !client->parts.source.pack) {
+		pack_open(&opening->source.pack, opening->source.states, &(struct pack_options){0});
+	}
+}
+
+static void source_opened(struct task *task)
+{
+	struct client *client = CONTAINER_OF(task, struct client, opening.task);
+	struct opening *opening = &client->opening;
+	bool first = !client->parts.world;
+	bool for_message = !opening->source.dimension && !client->parts.source.pack;
+	int error = !opening->error || for_message ? adopt_source(client) : 0;
+	source_unload(&opening->source);
+	client->status.opening = false;
+	client->busy = true;
+	if (client->parts.world && first) {
+		client_direct(client, client->moment);
+	}
+	if (error || (opening->error && first && client->mode != CLIENT_LIVE)) {
+		client->error = error ? error : opening->error;
+	}
+	if (client->listener.opened) {
+		client->listener.opened(client->listener.user, opening->error);
+	}
+}
+
+void level_check_source(struct client *client)
+{
+	struct opening *opening = &client->opening;
+	const struct source_request *request = &client->scene.source;
+	bool elsewhere = strcmp(request->dimension, opening->request.dimension) != 0;
+	if (client->status.opening ||
+	    !(opening->wanted || elsewhere || request->need > opening->request.need)) {
+		return;
+	}
+	const struct source *current = &client->parts.source;
+	bool keeps_pack = client->parts.world && !opening->wants_packs;
+	opening->source = (struct source){.states = current->states,
+					  .pack = keeps_pack ? pack_retain(current->pack) : NULL};
+	opening->request = *request;
+	opening->elsewhere = elsewhere;
+	opening->wanted = opening->wants_packs = false;
+	client->status.opening = true;
+	if (elsewhere) {
+		level_begin_loading(client);
+	}
+	opening->error = task_start(&opening->task, client->parts.loop);
+	if (opening->error) {
+		log_error("cannot open the world: %s", strerror(-opening->error));
+		source_opened(&opening->task);
+	}
+}
+
+bool level_stream(struct client *client, int64_t deadline_ns)
+{
+	struct client_parts *parts = &client->parts;
+	const struct scene *scene = &client->scene;
+	if (!parts->world || (client->status.opening && client->opening.elsewhere)) {
+		return false;
+	}
+	struct view views[VIEW_LIMIT];
+	struct column_pos centres[VIEW_LIMIT];
+	for (uint32_t i = 0; i < scene->view_count; i++) {
+		scene_view(scene, i, client->status.size, &views[i]);
+		centres[i] = (struct column_pos){(int32_t)floor(scene->cameras[i].x / 16),
+						 (int32_t)floor(scene->cameras[i].z / 16)};
+	}
+	world_follow(parts->world, centres, scene->view_count, scene->distance);
+	things_update(parts->things);
+	/* Mods load when the gpu's capabilities are known, and would have it all meshed again. */
+	if (client->mods_stopped || (client->settings->mods.count && !parts->mods)) {
+		return false;
+	}
+	bool more = terrain_update(parts->terrain, views, scene->view_count, deadline_ns);
+	if (client->status.loading && parts->renderer) {
+		client->status.loading = !terrain_complete(parts->terrain) &&
+					 deadline_ns - client->loading_since_ns < LONGEST_LOADING_NS;
+	}
+	return more;
+}
+
+bool level_complete(const struct client *client)
+{
+	const struct client_parts *parts = &client->parts;
+	return parts->world && parts->renderer && !client->status.opening &&
+	       !client->opening.wanted && terrain_complete(parts->terrain) &&
+	       things_complete(parts->things);
+}
+
+void level_init(struct client *client)
+{
+	client->opening.task = (struct task){.run = open_source, .done = source_opened};
+	client->opening.wanted = true;
+	level_begin_loading(client);
+}
+
+void level_finish(struct client *client)
+{
+	task_finish(&client->opening.task);
+	source_unload(&client->opening.source);
+	destroy_world(&client->parts);
+}

@@ -1,0 +1,30 @@
+/* What the next frame shows. Its owner changes it freely between frames. */
+#pragma once
+
+#include "base/draw_list.h"
+#include "client/source.h"
+
+struct scene {
+	struct source_request source; /* a change makes the client open another */
+	struct camera cameras[VIEW_LIMIT];
+	uint32_t view_count;
+	uint32_t distance, far_distance;
+	double seconds;         /* on the clock of the tour */
+	double day_ticks;       /* the time of day */
+	double animation_ticks; /* of textures and clouds */
+	bool still;             /* a single picture: culling has no frames of grace */
+
+	const char *caption; /* or NULL */
+	double caption_alpha;
+	const char *message; /* shown in place of the loading screen's progress, or NULL */
+
+	/* Both may be NULL. `prepare` is the last chance to change it for the frame due then. */
+	void (*prepare)(void *user, int64_t due_ns);
+	void (*overlay)(void *user, struct draw_list *list, struct extent size);
+	void *user;
+};
+
+/* The view of one camera on a picture of that size. */
+void scene_view(const struct scene *scene, uint32_t index, struct extent size, struct view *view);
+/* Turns the views from `first` on evenly around the first one's eye. */
+void scene_look_around(struct scene *scene, uint32_t first);
