@@ -1,9 +1,4 @@
-// Comes before every stage, after the generated colour conversions:
-//   vec3 color_enter(vec3 encoded)          the game's gamma space to linear light
-//   vec4 color_exit(vec4 light)             linear light, white at 1.0, to what the target stores
-//   vec4 color_exit_encoded(vec4 encoded)   color_exit(color_enter()), folded into one step
-// The game's shading is all products, which a pure power law keeps, so passes that follow the game
-// multiply its factors as they are and leave through color_exit_encoded().
+// What every stage of every program can use, after color.glsl.
 
 layout(std140, binding = 0) uniform Frame {
 	mat4 view_projection;	// from positions relative to the eye
@@ -13,7 +8,7 @@ layout(std140, binding = 0) uniform Frame {
 	vec4 fog_ranges;    // edge start and 1 / length, haze start and 1 / length
 	vec4 face_shade[2]; // by enum face; 1.0 for FACE_NONE
 	vec4 viewport;	    // x, y, width and height in the framebuffer
-	vec4 depth_planes;  // near, far
+	vec4 depth_planes;  // near; near of far terrain; the share of depth that is not far terrain's
 	ivec4 eye_block;
 	vec4 eye_fraction;
 } frame;
@@ -45,3 +40,25 @@ vec3 apply_fog(vec3 color, float amount)
 {
 	return mix(color, frame.fog_color.rgb, clamp(amount, 0.0, 1.0));
 }
+
+// Blocks ahead of the eye for a value of the depth buffer. Far terrain has a range of its own.
+float eye_depth(float depth)
+{
+	float share = frame.depth_planes.z;
+	return depth < share ? frame.depth_planes.x * share / (share - depth)
+			     : frame.depth_planes.y * (1.0 - share) / max(1.0 - depth, 1e-8);
+}
+
+#ifdef VERTEX
+vec4 screen_triangle(float z)
+{
+	return vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, z, 1.0);
+}
+#endif
+
+#ifdef COMPUTE
+uint group_index()
+{
+	return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+}
+#endif

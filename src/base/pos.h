@@ -1,6 +1,7 @@
 /* Positions and directions, in the game's axes: +X east, +Y up, +Z south. */
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 struct block_pos {
@@ -44,6 +45,12 @@ static inline const int8_t *face_step(enum face face)
 	static const int8_t steps[FACE_COUNT + 1][3] = {
 		{0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}, {-1, 0, 0}, {1, 0, 0}, {0, 0, 0}};
 	return steps[face];
+}
+
+static inline struct block_pos camera_block(const struct camera *camera)
+{
+	return (struct block_pos){(int32_t)floor(camera->x), (int32_t)floor(camera->y),
+				  (int32_t)floor(camera->z)};
 }
 
 static inline struct section_pos section_of(struct block_pos pos)

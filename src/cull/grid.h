@@ -6,11 +6,10 @@
 struct grid;
 
 struct grid_section {
+	bool published;
 	uint64_t connectivity;     /* as in struct mesh */
 	const uint16_t *occluders; /* 256 rows as in struct mesh; NULL if no cell occludes */
 	uint32_t slot;             /* the renderer's name for its quads; 0 if it has none */
-	uint32_t stamp;            /* the last search that came here */
-	uint8_t entered;           /* by which faces, in that search */
 };
 
 /* Sections outside this range, and those with no mesh, are open. */
@@ -27,6 +26,10 @@ void grid_destroy(struct grid *grid);
 /* Copies what it needs of `mesh`. */
 int grid_publish(struct grid *grid, struct section_pos pos, const struct mesh *mesh, uint32_t slot);
 void grid_retract(struct grid *grid, struct section_pos pos);
+/* The sections that have ever been published lie from `low` up to `high`; false if none is now. */
+bool grid_height(const struct grid *grid, int32_t *low, int32_t *high);
+/* Retracts everything. */
+void grid_clear(struct grid *grid);
 /* Rises with every change. */
 uint64_t grid_revision(const struct grid *grid);
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #define VIEW_LIMIT 4
-#define VIEW_NEAR 0.05
+#define VIEW_NEAR 0.1
 
 /* In pixels of the upright picture, from its top left. */
 struct rect {

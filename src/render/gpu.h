@@ -24,6 +24,10 @@ int gpu_create(struct gpu **gpu, void *gbm_device);
 void gpu_destroy(struct gpu *gpu);
 const struct gpu_caps *gpu_caps(const struct gpu *gpu);
 
+/* A gpu that was made on another thread is released there, then adopted by the owner. */
+void gpu_release_thread(struct gpu *gpu);
+int gpu_adopt_thread(struct gpu *gpu);
+
 /* The modifiers that it can draw to for a DRM format. Returns how many were written. */
 size_t gpu_modifiers(const struct gpu *gpu, uint32_t fourcc, uint64_t *modifiers, size_t limit);
 /* A sync file, the caller's to close, that signals when all work so far is done; or -1. */

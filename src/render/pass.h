@@ -24,6 +24,7 @@ struct program_source {
 	const char *file;
 	const char *defines; /* "#define CUTOUT\n", or NULL */
 	bool compute;
+	const char *library; /* a file that several programs share, or NULL */
 };
 
 /*
@@ -31,3 +32,18 @@ struct program_source {
  * since its address is the key. False, with one message, if it does not build: draw nothing.
  */
 bool gpu_use_program(struct gpu *gpu, const struct program_source *source);
+
+/*
+ * An immutable, unfiltered 2D texture, left bound to the active unit. 0, with no message, if the
+ * driver refuses it.
+ */
+GLuint gl_texture_create(GLenum format, uint32_t width, uint32_t height);
+void gl_texture_bind(uint32_t unit, GLenum kind, GLuint texture);
+/* A framebuffer of the two textures, left bound; either may be 0. 0 if it is not complete. */
+GLuint gl_framebuffer_create(GLuint color, GLuint depth, bool stencil);
+/* Whether GL has raised an error since this was last asked. */
+bool gl_failed(void);
+/* One triangle over the whole viewport, for a vertex stage that calls screen_triangle(). */
+void gpu_draw_screen_triangle(struct gpu *gpu);
+/* A compute pass of `count` groups, which its shader tells apart by group_index(). */
+void gl_dispatch(size_t count);

@@ -1,0 +1,119 @@
+// Reading quads from the arena. mesh/mesh.h has the records, and render/mesh_arena.h the pages.
+
+const uint PAGE_TEXELS = 32u;
+const uint SHAPE_LIMIT = 0x30000u;
+const uint SHAPE_TEXELS = 6u;
+const uint NO_QUAD = 0xffffffffu;
+const uint INSTANCE_QUADS = 256u;
+
+layout(binding = 3) uniform usampler2D arena;
+layout(binding = 4) uniform usampler2D labels;
+
+layout(std140, binding = 1) uniform Terrain {
+	uvec4 first_batch; // of each layer, then the number of batches
+	uvec4 first_pick;  // of each layer, in the list of picked quads
+	uint shapes;	   // address of the pack's shapes
+	uint fresh_list;   // 1 on the first frame that uses this list of batches
+	float snap;	   // the furthest that the rasteriser may move a vertex, in pixels
+	float seam;	   // how far merged quads overlap their neighbours, in radians
+} terrain;
+
+ivec2 arena_position(uint address)
+{
+	return ivec2(address & 4095u, address >> 12);
+}
+
+ivec2 label_position(uint page)
+{
+	return ivec2(page & 127u, page >> 7);
+}
+
+uvec4 arena_texel(uint address)
+{
+	return texelFetch(arena, arena_position(address), 0);
+}
+
+struct Section {
+	ivec3 origin; // relative to the eye's block
+	uint level;
+	uint shades, shapes;
+};
+
+Section section_at(uint page)
+{
+	uvec4 label = texelFetch(labels, label_position(page), 0);
+	uint level = label.y & 15u;
+	ivec3 position = ivec3(int(label.x) >> 10, int(label.x << 22) >> 22, int(label.y) >> 10);
+	return Section((position << (level + 4u)) - frame.eye_block.xyz, level, label.z, label.w);
+}
+
+// Whole blocks are added before the eye's fraction, so that neighbours get the very same vertex.
+vec3 eye_relative(Section section, vec3 local)
+{
+	return vec3(section.origin) + local * float(1u << section.level) - frame.eye_fraction.xyz;
+}
+
+vec4 project(vec3 position, uint level)
+{
+	vec4 clip = frame.view_projection * vec4(position, 1.0);
+	if (level != 0u) {
+		clip.z = clip.w - 2.0 * (1.0 - frame.depth_planes.z) * frame.depth_planes.y;
+	}
+	return clip;
+}
+
+struct Quad {
+	uint place;
+	uint shape; // its address
+	uvec4 traits; // the shape's last texel
+	uvec4 shade;
+	vec3 base;
+	vec2 merged; // further cells along s and t
+	vec3 axis_s, axis_t;
+};
+
+// `index` counts quads from the start of the arena.
+Quad quad_at(Section section, uint index)
+{
+	uvec4 pair = arena_texel(index >> 1);
+	uvec2 record = (index & 1u) == 0u ? pair.xy : pair.zw;
+	uint shape = (record.x >> 29 << 16) | (record.y & 0xffffu);
+
+	Quad quad;
+	quad.place = record.x;
+	quad.shape = shape * SHAPE_TEXELS +
+		(shape < SHAPE_LIMIT ? terrain.shapes : section.shapes - SHAPE_LIMIT * SHAPE_TEXELS);
+	quad.traits = arena_texel(quad.shape + 5u);
+	quad.shade = arena_texel(section.shades + (record.y >> 16));
+	ivec3 offset = ivec3(quad.shade.www << uvec3(24, 16, 8)) >> 24;
+	quad.base = vec3(record.xxx >> uvec3(0, 8, 4) & 15u) + vec3(offset) / 256.0;
+	quad.merged = vec2(record.xx >> uvec2(12, 16) & 15u);
+	uint face = quad.traits.y & 0xffu;
+	quad.axis_s = face < 4u ? vec3(1, 0, 0) : vec3(0, 0, 1);
+	quad.axis_t = face < 2u ? vec3(0, 0, 1) : vec3(0, 1, 0);
+	return quad;
+}
+
+// x, y, z and u.
+vec4 quad_corner(Quad quad, uint corner)
+{
+	return uintBitsToFloat(arena_texel(quad.shape + corner));
+}
+
+vec2 quad_st(Quad quad, vec3 corner)
+{
+	return clamp(vec2(dot(corner, quad.axis_s), dot(corner, quad.axis_t)), 0.0, 1.0);
+}
+
+vec3 quad_vertex(Section section, Quad quad, vec3 corner)
+{
+	vec2 reach = step(0.5, quad_st(quad, corner)) * quad.merged;
+	return eye_relative(section, quad.base + reach.x * quad.axis_s + reach.y * quad.axis_t + corner);
+}
+
+// The depth pyramid's three levels lie side by side in one texture.
+ivec2 pyramid_position(ivec2 texel, int level)
+{
+	int tiles = (textureSize(scene_depth, 0).x + 63) / 64;
+	return texel + ivec2(tiles * (level == 1 ? 0 : level == 2 ? 16 : 20), 0);
+}

@@ -1,0 +1,194 @@
+#include "cull/sweep.h"
+
+#include "base/alloc.h"
+#include "base/util.h"
+#include "world/world.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ALL_FACES 63U
+/* Models may reach a block beyond their cell. */
+#define OVERHANG 1.0F
+
+struct walk {
+	struct sweep *sweep;
+	const struct grid *grid;
+	const struct view *view;
+	bool connected;
+	int32_t radius;
+	struct section_pos eye; /* y is clamped to the layers */
+	/* The published layers, and an open one below and above them. */
+	int32_t low, high;
+};
+
+void sweep_finish(struct sweep *sweep)
+{
+	free(sweep->slots);
+	free(sweep->exits);
+	*sweep = (struct sweep){0};
+}
+
+static const struct grid_section *section_or_null(const struct grid_column *column, int32_t y)
+{
+	uint32_t index = column ? (uint32_t)(y - column->min_section) : 0;
+	return column && index < column->section_count ? &column->sections[index] : NULL;
+}
+
+/* Indexed by y less walk->low. */
+static uint8_t *exits_of(const struct walk *walk, int32_t dx, int32_t dz)
+{
+	int64_t column = (int64_t)(dx + walk->radius) * (2 * walk->radius + 1) + dz + walk->radius;
+	return walk->sweep->exits + column * (walk->high - walk->low + 1);
+}
+
+static bool in_frustum(const struct walk *walk, int32_t dx, int32_t dz, int32_t from, int32_t to)
+{
+	const struct camera *eye = &walk->view->camera;
+	float low[3] = {(float)((walk->eye.x + dx) * 16.0 - eye->x) - OVERHANG,
+			(float)(from * 16.0 - eye->y) - OVERHANG,
+			(float)((walk->eye.z + dz) * 16.0 - eye->z) - OVERHANG};
+	float side = 16 + 2 * OVERHANG;
+	float high[3] = {low[0] + side, low[1] + side + 16 * (float)(to - from), low[2] + side};
+	return view_sees_box(walk->view, low, high);
+}
+
+/* The face by which sight enters from the neighbour nearer the eye along one axis, if it does. */
+static uint32_t entry_from(uint8_t neighbour_exits, int32_t offset, enum face negative_face)
+{
+	uint32_t left_by = negative_face + (offset > 0);
+	return offset ? (neighbour_exits >> left_by & 1U) << (left_by ^ 1) : 0;
+}
+
+static int32_t inwards(int32_t offset)
+{
+	return offset - (offset > 0) + (offset < 0);
+}
+
+/* Whether sight reaches the section; notes where it leaves. */
+static bool enter(const struct walk *walk, int32_t dx, int32_t y, int32_t dz, uint64_t connectivity)
+{
+	int32_t dy = y - walk->eye.y;
+	int32_t layer = y - walk->low;
+	uint8_t *exits = exits_of(walk, dx, dz);
+	/* An eye in or beyond an outermost layer can look into it anywhere. */
+	if (!dy && ((!dx && !dz) || y == walk->low || y == walk->high)) {
+		exits[layer] = ALL_FACES;
+		return true;
+	}
+	uint32_t entries = entry_from(exits[layer - dy + inwards(dy)], dy, FACE_DOWN) |
+			   entry_from(exits_of(walk, dx, inwards(dz))[layer], dz, FACE_NORTH) |
+			   entry_from(exits_of(walk, inwards(dx), dz)[layer], dx, FACE_WEST);
+	if (!entries || !in_frustum(walk, dx, dz, y, y)) {
+		return false;
+	}
+	for (; entries; entries &= entries - 1) {
+		exits[layer] |= (uint8_t)(connectivity >> __builtin_ctz(entries) * 6 & ALL_FACES);
+	}
+	return true;
+}
+
+static void visit_section(const struct walk *walk, const struct grid_column *column, int32_t dx,
+			  int32_t y, int32_t dz)
+{
+	const struct grid_section *section = section_or_null(column, y);
+	bool reached = !walk->connected ||
+		       enter(walk, dx, y, dz, section ? section->connectivity : CONNECTIVITY_OPEN);
+	if (reached && section && section->slot) {
+		walk->sweep->slots[walk->sweep->count++] = section->slot;
+	}
+}
+
+static int visit_column(const struct walk *walk, int32_t dx, int32_t dz)
+{
+	struct sweep *sweep = walk->sweep;
+	struct column_pos pos = {walk->eye.x + dx, walk->eye.z + dz};
+	if (walk->connected && (dx || dz) && !in_frustum(walk, dx, dz, walk->low, walk->high)) {
+		return 0;
+	}
+	/* Sight may cross a column out of range and come back into the disc. */
+	bool in_range = column_in_range(pos, (struct column_pos){walk->eye.x, walk->eye.z},
+					(uint32_t)walk->radius);
+	const struct grid_column *column = in_range ? grid_column(walk->grid, pos) : NULL;
+	if (!column && !walk->connected) {
+		return 0;
+	}
+	if (column &&
+	    alloc_reserve(&sweep->slots, &sweep->capacity, sweep->count + column->section_count,
+			  sizeof(*sweep->slots)) < 0) {
+		return -ENOMEM;
+	}
+	for (int32_t y = walk->eye.y; y >= walk->low; y--) {
+		visit_section(walk, column, dx, y, dz);
+	}
+	for (int32_t y = walk->eye.y + 1; y <= walk->high; y++) {
+		visit_section(walk, column, dx, y, dz);
+	}
+	return 0;
+}
+
+static int run(struct walk *walk, uint32_t level)
+{
+	if (!grid_height(walk->grid, &walk->low, &walk->high)) {
+		return 0;
+	}
+	walk->low--;
+	walk->high++;
+	struct section_pos eye = section_of(camera_block(&walk->view->camera));
+	walk->eye = (struct section_pos){
+		eye.x >> level, CLAMP(eye.y >> level, walk->low, walk->high), eye.z >> level};
+	if (walk->connected) {
+		struct sweep *sweep = walk->sweep;
+		size_t side = 2 * (size_t)walk->radius + 1;
+		size_t bytes = side * side * (size_t)(walk->high - walk->low + 1);
+		if (alloc_reserve(&sweep->exits, &sweep->exit_capacity, bytes, 1) < 0) {
+			return -ENOMEM;
+		}
+		memset(sweep->exits, 0, bytes);
+	}
+	int error = 0;
+	for (int32_t i = 0; i <= 2 * walk->radius && !error; i++) {
+		for (int32_t k = 0; k <= 2 * walk->radius && !error; k++) {
+			/* 0, 1, -1, 2, -2 and so on. */
+			error = visit_column(walk, i % 2 ? (i + 1) / 2 : -i / 2,
+					     k % 2 ? (k + 1) / 2 : -k / 2);
+		}
+	}
+	return error;
+}
+
+int sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view, uint32_t level)
+{
+	/* A coarse section counts while any part of it, seen from any part of the eye's, is in
+	 * range. */
+	uint32_t radius = level ? (view->far_distance >> level) + 3 : view->distance;
+	return run(&(struct walk){sweep, grid, view, .radius = (int32_t)radius}, level);
+}
+
+/* From within rock one sees through it, and so does a near plane that cuts into it. */
+static bool eye_touches_rock(const struct grid *grid, const struct view *view)
+{
+	double reach = VIEW_NEAR * (1 + view->tan_half_width + view->tan_half_height);
+	for (int corner = 0; corner < 8; corner++) {
+		struct block_pos block = camera_block(
+			&(struct camera){.x = view->camera.x + (corner & 1 ? reach : -reach),
+					 .y = view->camera.y + (corner & 2 ? reach : -reach),
+					 .z = view->camera.z + (corner & 4 ? reach : -reach)});
+		const struct grid_section *section = grid_section(grid, section_of(block));
+		uint32_t cell = cell_of(block);
+		if (section && section->occluders &&
+		    section->occluders[cell >> 4] >> (cell & 15) & 1) {
+			return true;
+		}
+	}
+	return false;
+}
+
+int sweep_connected(struct sweep *sweep, const struct grid *grid, const struct view *view)
+{
+	bool connected = !eye_touches_rock(grid, view);
+	return run(&(struct walk){sweep, grid, view, connected, .radius = (int32_t)view->distance},
+		   0);
+}

@@ -1,0 +1,25 @@
+/*
+ * Lists the sections around the eye so that whatever can hide a section comes before it. A line of
+ * sight never turns back along an axis, so going outwards along each axis gives that order, and
+ * one pass finds every section that the sections' connectivity lets a line of sight reach.
+ */
+#pragma once
+
+#include "cull/grid.h"
+#include "cull/view.h"
+
+/* Starts as zero, and keeps its storage between frames. */
+struct sweep {
+	uint32_t *slots; /* the result, nearest first */
+	size_t count, capacity;
+	uint8_t *exits; /* for each section, the faces by which sight leaves it */
+	size_t exit_capacity;
+};
+
+void sweep_finish(struct sweep *sweep);
+
+/* Appends every section in range that has quads. Level n has sections of 16 << n blocks. */
+int sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view,
+	      uint32_t level);
+/* Appends those of level 0 that are in the frustum and can be reached, in the same order. */
+int sweep_connected(struct sweep *sweep, const struct grid *grid, const struct view *view);

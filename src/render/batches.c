@@ -1,0 +1,174 @@
+#include "render/batches.h"
+
+#include "base/alloc.h"
+#include "base/util.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BATCH_CLUSTERS 64U
+#define ORDER_BIAS 0x80000000U
+
+/* Up to BATCH_CLUSTERS clusters of one mesh and layer. shaders/pick.glsl describes the fields. */
+struct batch {
+	uint32_t clusters, masks, page, extra;
+};
+
+void batches_finish(struct batches *batches)
+{
+	glDeleteBuffers(1, &batches->buffer);
+	sweep_finish(&batches->sweep);
+	free(batches->items);
+	free(batches->sorted_slots);
+}
+
+static uint32_t round_up(uint32_t value, uint32_t step)
+{
+	return (value + step - 1) / step * step;
+}
+
+static int list_meshes(struct sweep *sweep, const struct meshes *meshes, const struct view *view,
+		       bool connectivity)
+{
+	sweep->count = 0;
+	int error = connectivity ? sweep_connected(sweep, meshes->grids[0], view)
+				 : sweep_all(sweep, meshes->grids[0], view, 0);
+	for (uint32_t level = 1; level < LEVEL_COUNT && view->far_distance && !error; level++) {
+		error = sweep_all(sweep, meshes->grids[level], view, level);
+	}
+	return error;
+}
+
+/* Finds where each layer starts, and which meshes need sorting. */
+static int lay_out(struct batches *batches, const struct meshes *meshes)
+{
+	/* Sized for every mesh, so that turning the camera never allocates. */
+	if (alloc_reserve(&batches->sorted_slots, &batches->sorted_capacity, meshes->slot_count,
+			  sizeof(uint32_t)) < 0 ||
+	    alloc_reserve(&batches->items, &batches->item_capacity,
+			  (meshes->slot_count + BLOCK_BATCHES) * LAYER_COUNT +
+				  meshes->masks.size / BATCH_CLUSTERS,
+			  sizeof(struct batch)) < 0) {
+		return -ENOMEM;
+	}
+	uint32_t counts[LAYER_COUNT] = {0};
+	uint32_t quads[LAYER_COUNT] = {0};
+	batches->sorted_count = 0;
+	for (size_t i = 0; i < batches->sweep.count; i++) {
+		const struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
+		for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+			counts[layer] +=
+				(mesh->clusters[layer] + BATCH_CLUSTERS - 1) / BATCH_CLUSTERS;
+			quads[layer] += mesh->quads[layer];
+		}
+		if (mesh->sorting) {
+			batches->sorted_slots[batches->sorted_count++] = batches->sweep.slots[i];
+		}
+	}
+	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+		/* A layer's last batch writes its draw, so even an empty layer has some. */
+		batches->first_batch[layer + 1] = batches->first_batch[layer] +
+						  round_up(MAX(counts[layer], 1U), BLOCK_BATCHES);
+		batches->first_pick[layer + 1] =
+			batches->first_pick[layer] + round_up(quads[layer], INSTANCE_QUADS);
+	}
+	return 0;
+}
+
+static struct batch *add_layer(struct batch *out, const struct published *mesh, enum layer layer,
+			       uint32_t extra)
+{
+	uint32_t first = 0;
+	for (uint32_t earlier = 0; earlier < layer; earlier++) {
+		first += mesh->clusters[earlier];
+	}
+	for (uint32_t end = first + mesh->clusters[layer]; first < end; first += BATCH_CLUSTERS) {
+		*out++ = (struct batch){mesh->cluster_address + first,
+					(mesh->first_mask + first) << 7 |
+						MIN(end - first, BATCH_CLUSTERS),
+					mesh->pages.first, extra};
+	}
+	return out;
+}
+
+static uint32_t order_address(const struct published *mesh, uint32_t view)
+{
+	if (!mesh->sorting) {
+		return 0;
+	}
+	return ORDER_BIAS + mesh->sorting->order[view].pages.first * PAGE_TEXELS * 4 -
+	       mesh->quads[LAYER_SOLID] - mesh->quads[LAYER_CUTOUT];
+}
+
+static void fill(struct batches *batches, struct meshes *meshes, uint32_t view)
+{
+	struct batch *out[LAYER_COUNT];
+	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+		out[layer] = batches->items + batches->first_batch[layer];
+	}
+	const struct sweep *sweep = &batches->sweep;
+	for (size_t i = 0; i < sweep->count; i++) {
+		struct published *near = &meshes->slots[sweep->slots[i]];
+		const struct published *far = &meshes->slots[sweep->slots[sweep->count - 1 - i]];
+		uint32_t is_new = ~(uint32_t)near->listed_in >> view & 1;
+		near->listed_in |= (uint8_t)(1U << view);
+		out[LAYER_SOLID] = add_layer(out[LAYER_SOLID], near, LAYER_SOLID, is_new);
+		out[LAYER_CUTOUT] = add_layer(out[LAYER_CUTOUT], near, LAYER_CUTOUT, is_new);
+		out[LAYER_TRANSLUCENT] = add_layer(out[LAYER_TRANSLUCENT], far, LAYER_TRANSLUCENT,
+						   order_address(far, view));
+	}
+	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+		struct batch *end = batches->items + batches->first_batch[layer + 1];
+		memset(out[layer], 0, (size_t)(end - out[layer]) * sizeof(struct batch));
+	}
+	if (!batches->buffer) {
+		glGenBuffers(1, &batches->buffer);
+	}
+	glBindBuffer(GL_SHADER_STORAGE_BUFFER, batches->buffer);
+	glBufferData(GL_SHADER_STORAGE_BUFFER,
+		     (GLsizeiptr)(batches->first_batch[LAYER_COUNT] * sizeof(struct batch)),
+		     batches->items, GL_DYNAMIC_DRAW);
+}
+
+static int sort_translucent(struct batches *batches, struct meshes *meshes, uint32_t view,
+			    const struct camera *camera)
+{
+	const struct camera *last = &batches->sorted_for;
+	if (!batches->fresh && last->x == camera->x && last->y == camera->y &&
+	    last->z == camera->z) {
+		return 0;
+	}
+	batches->sorted_for = *camera;
+	int error = 0;
+	for (size_t i = 0; i < batches->sorted_count && !error; i++) {
+		error = meshes_sort(meshes, &meshes->slots[batches->sorted_slots[i]], view, camera);
+	}
+	return error;
+}
+
+int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
+		   uint32_t view_index, bool connectivity)
+{
+	struct section_pos eye = section_of(camera_block(&view->camera));
+	batches->fresh = connectivity || batches->revision != meshes->revision ||
+			 section_key(eye) != section_key(batches->eye) ||
+			 view->distance != batches->distance ||
+			 view->far_distance != batches->far_distance;
+	batches->revision = 0;
+	if (batches->fresh && (list_meshes(&batches->sweep, meshes, view, connectivity) < 0 ||
+			       lay_out(batches, meshes) < 0)) {
+		return -ENOMEM;
+	}
+	if (sort_translucent(batches, meshes, view_index, &view->camera) < 0) {
+		return -ENOMEM;
+	}
+	if (batches->fresh) {
+		fill(batches, meshes, view_index);
+	}
+	batches->revision = meshes->revision;
+	batches->eye = eye;
+	batches->distance = view->distance;
+	batches->far_distance = view->far_distance;
+	return 0;
+}

@@ -1,0 +1,37 @@
+/*
+ * One view's meshes as the list that shaders/pick.glsl works through: solid and cutout nearest
+ * first, then translucent farthest first. The list is kept while it still holds.
+ */
+#pragma once
+
+#include "cull/sweep.h"
+#include "render/meshes.h"
+
+/* Each layer's batches, and its picks, start at a multiple of these. */
+#define BLOCK_BATCHES 64U
+#define INSTANCE_QUADS 256U
+
+/* Starts as zero. */
+struct batches {
+	GLuint buffer;
+	uint32_t first_batch[LAYER_COUNT + 1];
+	uint32_t first_pick[LAYER_COUNT + 1]; /* leaves room for every quad of the list */
+	bool fresh;                           /* the last update made a new list */
+
+	struct sweep sweep;
+	struct batch *items;
+	size_t item_capacity;
+	uint32_t *sorted_slots; /* the meshes whose translucent quads need sorting */
+	size_t sorted_count, sorted_capacity;
+
+	/* What the list was made for. */
+	uint64_t revision;
+	struct section_pos eye;
+	uint32_t distance, far_distance;
+	struct camera sorted_for;
+};
+
+void batches_finish(struct batches *batches);
+/* With `connectivity` the list depends on where the camera looks, and is made anew each time. */
+int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
+		   uint32_t view_index, bool connectivity);

@@ -1,0 +1,63 @@
+/* The published meshes: where each lies in the arena, and the grids that find them. */
+#pragma once
+
+#include "cull/grid.h"
+#include "cull/view.h"
+#include "render/mesh_arena.h"
+#include "render/renderer.h"
+
+#define LEVEL_COUNT 8
+
+/* What it takes to sort a mesh's translucent quads, and each view's last result. */
+struct sorting {
+	struct section_pos pos;
+	uint32_t level;
+	struct {
+		struct pages pages; /* a 32-bit quad index for each */
+		float eye[3];
+	} order[VIEW_LIMIT];
+	float centres[][3];
+};
+
+struct published {
+	struct pages pages; /* the mesh's texels, then one for each cluster */
+	uint32_t cluster_address;
+	uint32_t first_mask; /* one for each cluster, in every view's buffer of masks */
+	uint32_t clusters[LAYER_COUNT], quads[LAYER_COUNT];
+	uint32_t face_count;
+	uint32_t next_free;
+	uint8_t listed_in;       /* a bit for each view whose batches have held it */
+	struct sorting *sorting; /* NULL if the stored order always serves */
+};
+
+struct meshes {
+	struct mesh_arena arena;
+	struct grid *grids[LEVEL_COUNT];
+	struct published *slots; /* slot 0 is never used */
+	size_t slot_capacity;
+	uint32_t slot_count, first_free;
+	struct ranges masks;
+	uint64_t revision; /* rises whenever the set of quads changes */
+	struct renderer_stats totals;
+
+	struct pages shapes; /* the pack's, from index 0 */
+	uint32_t shape_count;
+
+	void *scratch;
+	size_t scratch_bytes;
+};
+
+int meshes_init(struct meshes *meshes, struct gpu *gpu);
+void meshes_finish(struct meshes *meshes);
+/* Forgets every mesh, and the pack's shapes. */
+void meshes_clear(struct meshes *meshes);
+
+int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level,
+		   const struct mesh *mesh);
+void meshes_retract(struct meshes *meshes, struct section_pos pos, uint32_t level);
+
+/* Stages the shapes that the pack has gained. */
+int meshes_update_shapes(struct meshes *meshes, const struct pack *pack);
+/* Stages a new order of the mesh's translucent quads for a view, if its eye has moved enough. */
+int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
+		const struct camera *camera);

@@ -1,0 +1,91 @@
+#include "render/gpu_state.h"
+
+#include "base/embedded.h"
+#include "base/log.h"
+
+#include <assert.h>
+
+static const char preamble[] = "#version 310 es\n"
+			       "precision highp float;\n"
+			       "precision highp int;\n"
+			       "precision highp sampler2D;\n"
+			       "precision highp usampler2D;\n"
+			       "precision mediump sampler2DArray;\n";
+
+static void attach_stage(GLuint program, GLenum stage, const struct program_source *source,
+			 bool float_scene)
+{
+	const char *texts[] = {
+		preamble,
+		stage == GL_VERTEX_SHADER     ? "#define VERTEX\n"
+		: stage == GL_FRAGMENT_SHADER ? "#define FRAGMENT\n"
+					      : "#define COMPUTE\n",
+		float_scene ? "#define FLOAT_SCENE\n" : "",
+		source->defines ? source->defines : "",
+		embedded_find("shaders/color.glsl")->data,
+		embedded_find("shaders/frame.glsl")->data,
+		source->library ? embedded_find(source->library)->data : "",
+		"#line 1\n",
+		embedded_find(source->file)->data,
+	};
+	GLuint shader = glCreateShader(stage);
+	glShaderSource(shader, ARRAY_LEN(texts), texts, NULL);
+	glCompileShader(shader);
+	glAttachShader(program, shader);
+	glDeleteShader(shader);
+}
+
+static void report(GLuint program, const struct program_source *source)
+{
+	char cause[LOG_LINE_BYTES] = "";
+	GLuint shaders[2];
+	GLsizei count = 0;
+	glGetAttachedShaders(program, ARRAY_LEN(shaders), &count, shaders);
+	glGetProgramInfoLog(program, sizeof(cause), NULL, cause);
+	for (GLsizei i = 0; i < count; i++) {
+		GLint compiled = GL_FALSE;
+		glGetShaderiv(shaders[i], GL_COMPILE_STATUS, &compiled);
+		if (!compiled) {
+			glGetShaderInfoLog(shaders[i], sizeof(cause), NULL, cause);
+		}
+	}
+	log_error("%s: the GL driver does not build it: %s", source->file, cause);
+}
+
+static GLuint build(const struct program_source *source, bool float_scene)
+{
+	GLuint program = glCreateProgram();
+	if (source->compute) {
+		attach_stage(program, GL_COMPUTE_SHADER, source, float_scene);
+	} else {
+		attach_stage(program, GL_VERTEX_SHADER, source, float_scene);
+		attach_stage(program, GL_FRAGMENT_SHADER, source, float_scene);
+	}
+	glLinkProgram(program);
+	GLint linked = GL_FALSE;
+	glGetProgramiv(program, GL_LINK_STATUS, &linked);
+	if (!linked) {
+		report(program, source);
+		glDeleteProgram(program);
+		return 0;
+	}
+	return program;
+}
+
+bool gpu_use_program(struct gpu *gpu, const struct program_source *source)
+{
+	bool float_scene = gpu->float_scene && !source->compute;
+	struct gpu_program *program = gpu->programs;
+	struct gpu_program *end = gpu->programs + gpu->program_count;
+	while (program < end &&
+	       (program->source != source || program->float_scene != float_scene)) {
+		program++;
+	}
+	if (program == end) {
+		assert(gpu->program_count < GPU_MAX_PROGRAMS);
+		*program = (struct gpu_program){source, float_scene, build(source, float_scene)};
+		gpu->program_count++;
+	}
+	glUseProgram(program->name);
+	return program->name != 0;
+}

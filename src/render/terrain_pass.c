@@ -1,0 +1,328 @@
+#include "render/terrain_pass.h"
+
+#include "base/util.h"
+#include "render/batches.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Five words of an indirect draw, then its number of quads. */
+#define DRAW_WORDS 6
+#define MASK_BYTES 16
+#define PYRAMID_TILE 64
+
+enum phase {
+	PHASE_EARLY,
+	PHASE_LATE,
+	PHASE_COUNT
+};
+enum storage_binding {
+	STORAGE_BATCHES,
+	STORAGE_MASKS,
+	STORAGE_COUNTS,
+	STORAGE_DRAWS
+};
+
+/* The Terrain block of shaders/quads.glsl. */
+struct terrain_uniforms {
+	uint32_t first_batch[4], first_pick[4];
+	uint32_t shapes, fresh_list;
+	float snap, seam;
+};
+
+struct sized_buffer {
+	GLuint name;
+	size_t bytes;
+};
+
+struct sized_texture {
+	GLuint name;
+	uint32_t width, height;
+};
+
+struct terrain_pass {
+	struct gpu *gpu;
+	struct meshes *meshes;
+	bool connectivity, occlusion;
+	float snap;
+	GLuint vertex_array, indices, uniforms, draws;
+	struct sized_buffer counts;
+	struct sized_texture picks, pyramid;
+	struct {
+		struct batches batches;
+		struct sized_buffer masks;
+	} views[VIEW_LIMIT];
+};
+
+#define QUAD_PROGRAM(name, text, is_compute)                                                       \
+	{                                                                                          \
+		.file = "shaders/" name, .library = "shaders/quads.glsl", .defines = (text),       \
+		.compute = (is_compute)                                                            \
+	}
+
+static const struct program_source choose_plain =
+	QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define PLAIN\n", true);
+static const struct program_source choose_early =
+	QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define EARLY\n", true);
+static const struct program_source choose_late =
+	QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define LATE\n", true);
+static const struct program_source sum_program = QUAD_PROGRAM("pick.glsl", "#define SUM\n", true);
+static const struct program_source write_program =
+	QUAD_PROGRAM("pick.glsl", "#define WRITE\n", true);
+static const struct program_source pyramid_program = QUAD_PROGRAM("pyramid.glsl", NULL, true);
+static const struct program_source layer_programs[LAYER_COUNT] = {
+	QUAD_PROGRAM("terrain.glsl", "#define LAYER 0\n", false),
+	QUAD_PROGRAM("terrain.glsl", "#define LAYER 1\n", false),
+	QUAD_PROGRAM("terrain.glsl", "#define LAYER 2\n", false),
+};
+
+static void make_indices(struct terrain_pass *pass)
+{
+	static const uint16_t corners[6] = {0, 1, 2, 2, 3, 0};
+	uint16_t indices[INSTANCE_QUADS * 6];
+	for (uint32_t i = 0; i < ARRAY_LEN(indices); i++) {
+		indices[i] = (uint16_t)(i / 6 * 4 + corners[i % 6]);
+	}
+	glGenVertexArrays(1, &pass->vertex_array);
+	glBindVertexArray(pass->vertex_array);
+	glGenBuffers(1, &pass->indices);
+	glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, pass->indices);
+	glBufferData(GL_ELEMENT_ARRAY_BUFFER, sizeof(indices), indices, GL_STATIC_DRAW);
+	glBindVertexArray(0);
+}
+
+struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
+					 const struct renderer_options *options)
+{
+	struct terrain_pass *pass = calloc(1, sizeof(*pass));
+	if (!pass) {
+		return NULL;
+	}
+	pass->gpu = gpu;
+	pass->meshes = meshes;
+	pass->occlusion = options->occlusion;
+	/* A GPU finds by depth all that connectivity would, for less than the owner pays for it. */
+	pass->connectivity = options->connectivity && (!pass->occlusion || gpu_caps(gpu)->software);
+	GLint subpixel_bits = 4;
+	glGetIntegerv(GL_SUBPIXEL_BITS, &subpixel_bits);
+	pass->snap = 1.0F / (float)(1 << MIN(subpixel_bits, 8));
+
+	static const uint32_t no_draws[VIEW_LIMIT][PHASE_COUNT][LAYER_COUNT][DRAW_WORDS];
+	make_indices(pass);
+	glGenBuffers(1, &pass->uniforms);
+	glGenBuffers(1, &pass->draws);
+	glBindBuffer(GL_DRAW_INDIRECT_BUFFER, pass->draws);
+	glBufferData(GL_DRAW_INDIRECT_BUFFER, sizeof(no_draws), no_draws, GL_DYNAMIC_COPY);
+	return pass;
+}
+
+void terrain_pass_destroy(struct terrain_pass *pass)
+{
+	if (!pass) {
+		return;
+	}
+	for (uint32_t view = 0; view < VIEW_LIMIT; view++) {
+		batches_finish(&pass->views[view].batches);
+		glDeleteBuffers(1, &pass->views[view].masks.name);
+	}
+	glDeleteBuffers(4,
+			(GLuint[]){pass->indices, pass->uniforms, pass->draws, pass->counts.name});
+	glDeleteTextures(2, (GLuint[]){pass->picks.name, pass->pyramid.name});
+	glDeleteVertexArrays(1, &pass->vertex_array);
+	free(pass);
+}
+
+/* Keeps the contents. */
+static bool fit_buffer(struct sized_buffer *buffer, size_t bytes)
+{
+	if (bytes <= buffer->bytes) {
+		return true;
+	}
+	struct sized_buffer larger = {.bytes = MAX(bytes, buffer->bytes * 2)};
+	gl_failed();
+	glGenBuffers(1, &larger.name);
+	glBindBuffer(GL_COPY_WRITE_BUFFER, larger.name);
+	glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)larger.bytes, NULL, GL_DYNAMIC_COPY);
+	if (gl_failed()) {
+		glDeleteBuffers(1, &larger.name);
+		return false;
+	}
+	if (buffer->name) {
+		glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+		glBindBuffer(GL_COPY_READ_BUFFER, buffer->name);
+		glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0,
+				    (GLsizeiptr)buffer->bytes);
+		glDeleteBuffers(1, &buffer->name);
+	}
+	*buffer = larger;
+	return true;
+}
+
+/* Does not keep the contents. */
+static bool fit_texture(struct sized_texture *texture, GLenum format, uint32_t width,
+			uint32_t height)
+{
+	if (!texture->name || width > texture->width || height > texture->height) {
+		glDeleteTextures(1, &texture->name);
+		texture->width = MAX(width, texture->width);
+		texture->height = MAX(height + height / 4, texture->height);
+		texture->name = gl_texture_create(format, texture->width, texture->height);
+	}
+	return texture->name != 0;
+}
+
+static uint32_t tiles(uint32_t pixels)
+{
+	return (pixels + PYRAMID_TILE - 1) / PYRAMID_TILE;
+}
+
+static int prepare(struct terrain_pass *pass, const struct target_request *extent,
+		   const struct view *view, uint32_t view_index)
+{
+	struct batches *batches = &pass->views[view_index].batches;
+	struct sized_buffer *masks = &pass->views[view_index].masks;
+	if (batches_update(batches, pass->meshes, view, view_index, pass->connectivity) < 0) {
+		return -ENOMEM;
+	}
+	size_t batch_count = batches->first_batch[LAYER_COUNT];
+	if (!fit_buffer(masks, (size_t)pass->meshes->masks.size * MASK_BYTES) ||
+	    !fit_buffer(&pass->counts, (batch_count + batch_count / BLOCK_BATCHES) * 4) ||
+	    !fit_texture(&pass->picks, GL_R32UI, ARENA_WIDTH,
+			 batches->first_pick[LAYER_COUNT] / ARENA_WIDTH + 1) ||
+	    !fit_texture(&pass->pyramid, GL_R32F, tiles(extent->width) * (16 + 4 + 1),
+			 tiles(extent->height) * 16)) {
+		return -ENOMEM;
+	}
+	mesh_arena_flush(&pass->meshes->arena);
+	mesh_arena_bind(&pass->meshes->arena);
+
+	struct terrain_uniforms uniforms = {.shapes = pass->meshes->shapes.first * PAGE_TEXELS,
+					    .fresh_list = batches->fresh,
+					    .snap = pass->snap,
+					    .seam = pass->snap * 2 * view->tan_half_height /
+						    (float)view->rect.height};
+	for (uint32_t i = 0; i <= LAYER_COUNT; i++) {
+		uniforms.first_batch[i] = batches->first_batch[i];
+		uniforms.first_pick[i] = batches->first_pick[i];
+	}
+	glBindBufferBase(GL_UNIFORM_BUFFER, 1, pass->uniforms);
+	glBufferData(GL_UNIFORM_BUFFER, sizeof(uniforms), &uniforms, GL_STREAM_DRAW);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_BATCHES, batches->buffer);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_MASKS, masks->name);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_COUNTS, pass->counts.name);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_DRAWS, pass->draws);
+	return 0;
+}
+
+static uint32_t first_draw(uint32_t view_index, enum phase phase)
+{
+	return (view_index * PHASE_COUNT + phase) * LAYER_COUNT;
+}
+
+static void compute(struct terrain_pass *pass, const struct program_source *program, size_t groups)
+{
+	if (gpu_use_program(pass->gpu, program)) {
+		gl_dispatch(groups);
+		glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+	}
+}
+
+static void pick(struct terrain_pass *pass, const struct program_source *chooser,
+		 uint32_t view_index, enum phase phase)
+{
+	const uint32_t *first_batch = pass->views[view_index].batches.first_batch;
+	uint32_t count = first_batch[phase == PHASE_EARLY ? LAYER_TRANSLUCENT : LAYER_COUNT];
+	compute(pass, chooser, count);
+	compute(pass, &sum_program, count / BLOCK_BATCHES / 64 + 1);
+	if (gpu_use_program(pass->gpu, &write_program)) {
+		/* Earlier draws read the picks that this replaces. */
+		glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+		glBindImageTexture(0, pass->picks.name, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32UI);
+		glUniform1ui(0, first_draw(view_index, phase));
+		gl_dispatch(count);
+		glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
+				GL_COMMAND_BARRIER_BIT);
+	}
+}
+
+static void draw_layer(struct terrain_pass *pass, uint32_t view_index, enum phase phase,
+		       enum layer layer)
+{
+	const uint32_t *first_pick = pass->views[view_index].batches.first_pick;
+	if (first_pick[layer] == first_pick[layer + 1] ||
+	    !gpu_use_program(pass->gpu, &layer_programs[layer])) {
+		return;
+	}
+	gl_texture_bind(UNIT_TERRAIN_EXTRA, GL_TEXTURE_2D, pass->picks.name);
+	glBindVertexArray(pass->vertex_array);
+	glBindBuffer(GL_DRAW_INDIRECT_BUFFER, pass->draws);
+	uintptr_t offset = (first_draw(view_index, phase) + layer) * DRAW_WORDS * sizeof(uint32_t);
+	glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_SHORT, (const void *)offset);
+}
+
+static void draw_phase(struct terrain_pass *pass, const struct program_source *chooser,
+		       uint32_t view_index, enum phase phase)
+{
+	pick(pass, chooser, view_index, phase);
+	gl_texture_bind(UNIT_SCENE_DEPTH, GL_TEXTURE_2D, 0);
+	draw_layer(pass, view_index, phase, LAYER_SOLID);
+	draw_layer(pass, view_index, phase, LAYER_CUTOUT);
+}
+
+static void build_pyramid(struct terrain_pass *pass, const struct attachments *target)
+{
+	const struct target_request *extent = &target->descriptor.request;
+	gl_texture_bind(UNIT_SCENE_DEPTH, GL_TEXTURE_2D, attachments_depth(target));
+	if (gpu_use_program(pass->gpu, &pyramid_program)) {
+		glBindImageTexture(0, pass->pyramid.name, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);
+		glDispatchCompute(tiles(extent->width), tiles(extent->height), 1);
+		glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+	}
+	gl_texture_bind(UNIT_TERRAIN_EXTRA, GL_TEXTURE_2D, pass->pyramid.name);
+}
+
+int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments *target,
+			     const struct view *view, uint32_t view_index)
+{
+	int error = prepare(pass, &target->descriptor.request, view, view_index);
+	if (error) {
+		return error;
+	}
+	if (pass->occlusion) {
+		draw_phase(pass, &choose_early, view_index, PHASE_EARLY);
+		build_pyramid(pass, target);
+	}
+	draw_phase(pass, pass->occlusion ? &choose_late : &choose_plain, view_index, PHASE_LATE);
+	return 0;
+}
+
+void terrain_pass_draw_translucent(struct terrain_pass *pass, uint32_t view_index)
+{
+	mesh_arena_bind(&pass->meshes->arena);
+	glBindBufferBase(GL_UNIFORM_BUFFER, 1, pass->uniforms);
+	glEnable(GL_BLEND);
+	glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+	draw_layer(pass, view_index, PHASE_LATE, LAYER_TRANSLUCENT);
+	glDisable(GL_BLEND);
+}
+
+uint64_t terrain_pass_quads_drawn(struct terrain_pass *pass, uint32_t view_index)
+{
+	enum {
+		DRAW_BYTES = DRAW_WORDS * sizeof(uint32_t),
+		DRAWS = PHASE_COUNT * LAYER_COUNT
+	};
+	glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+	glBindBuffer(GL_COPY_READ_BUFFER, pass->draws);
+	const uint32_t *words = glMapBufferRange(GL_COPY_READ_BUFFER,
+						 (GLintptr)first_draw(view_index, 0) * DRAW_BYTES,
+						 (GLsizeiptr)DRAWS * DRAW_BYTES, GL_MAP_READ_BIT);
+	uint64_t quads = 0;
+	if (words) {
+		for (uint32_t draw = 0; draw < DRAWS; draw++) {
+			quads += words[draw * DRAW_WORDS + DRAW_WORDS - 1];
+		}
+		glUnmapBuffer(GL_COPY_READ_BUFFER);
+	}
+	return quads;
+}
