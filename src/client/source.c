@@ -5,7 +5,6 @@
 #include "world/demo.h"
 
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 
 static const struct dimension demo_dimension = {
@@ -51,14 +50,10 @@ static int find_camera(const struct source *source, const struct settings *setti
 		*camera = demo_camera(0);
 		return 0;
 	}
-	const struct save_place *place = &source->save->spawn;
-	struct block_pos spawn = {(int32_t)floor(place->x), (int32_t)floor(place->y),
-				  (int32_t)floor(place->z)};
-	bool here = place->known && strcmp(place->dimension, source->dimension->id) == 0;
 	struct flight_site site = {
 		.pack = source->pack,
-		.region_folder = source->dimension->region_folder,
-		.spawn = here ? &spawn : NULL,
+		.save = source->save,
+		.dimension = source->dimension,
 		.distance = settings_distance(settings),
 	};
 	int error = flight ? flight_create(flight, &site) : flight_default_camera(&site, camera);
