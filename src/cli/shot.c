@@ -16,9 +16,10 @@ static int write_stats(struct client *client, const char *path)
 	char text[512];
 	snprintf(text, sizeof(text),
 		 "{\"faces\": %" PRIu64 ", \"quads\": %" PRIu64 ", \"quads_drawn\": %" PRIu64
-		 ", \"mesh_bytes\": %" PRIu64 ", \"entities_drawn\": %u, \"entities_culled\": %u}\n",
-		 stats.faces, stats.quads, stats.quads_drawn, stats.mesh_bytes, status->things_drawn,
-		 status->things_culled);
+		 ", \"mesh_bytes\": %" PRIu64
+		 ", \"entities_drawn\": %u, \"entities_culled\": %u}\n",
+		 stats.faces, stats.quads, stats.quads_drawn, stats.mesh_bytes,
+		 status->things_drawn, status->things_culled);
 	return output_write(path, "figures", text, strlen(text));
 }
 

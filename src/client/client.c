@@ -260,7 +260,8 @@ int client_reload_mods(struct client *client)
 
 int client_work(struct client *client, int64_t wake_ns, int64_t budget_ns)
 {
-	int error = client->error ? 0 : loop_dispatch(client->parts.loop, client->busy ? 0 : wake_ns);
+	int error =
+		client->error ? 0 : loop_dispatch(client->parts.loop, client->busy ? 0 : wake_ns);
 	if (error) {
 		log_error("cannot wait for events: %s", strerror(-error));
 		client->error = error;

@@ -44,11 +44,11 @@ struct client_listener {
 };
 
 struct client_status {
-	uint64_t sequence;    /* of the last frame */
-	struct extent size;   /* of it, upright */
+	uint64_t sequence;  /* of the last frame */
+	struct extent size; /* of it, upright */
 	uint32_t things_drawn, things_culled;
-	bool opening;         /* the save or the packs are being read */
-	bool loading;         /* the loading screen is shown in place of the world */
+	bool opening; /* the save or the packs are being read */
+	bool loading; /* the loading screen is shown in place of the world */
 };
 
 /*

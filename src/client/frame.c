@@ -40,18 +40,19 @@ static void capture_atmosphere(const struct client *client, struct frame_packet 
 {
 	const struct dimension *dimension = client->parts.source.dimension;
 	const struct view *view = &packet->view;
-	atmosphere_fill(&packet->atmosphere,
-			&(struct atmosphere_input){
-				.pack = packet->pack,
-				.world = client->parts.world,
-				.dimension_type = dimension->type,
-				.effects = dimension->effects,
-.has_sky = dimension->has_sky,
-				.camera = view->camera,
-				.time = client->scene.day_ticks,
-				.animation_ticks = client->scene.animation_ticks,
-				.distance_blocks = 16.0F * (float)MAX(view->distance, view->far_distance),
-			});
+	atmosphere_fill(
+		&packet->atmosphere,
+		&(struct atmosphere_input){
+			.pack = packet->pack,
+			.world = client->parts.world,
+			.dimension_type = dimension->type,
+			.effects = dimension->effects,
+			.has_sky = dimension->has_sky,
+			.camera = view->camera,
+			.time = client->scene.day_ticks,
+			.animation_ticks = client->scene.animation_ticks,
+			.distance_blocks = 16.0F * (float)MAX(view->distance, view->far_distance),
+		});
 }
 
 static int capture_things(struct client *client, struct frame_packet *packet)
@@ -88,7 +89,7 @@ static int ask_mods(struct client *client, const struct target *target, struct f
 		.atmosphere = &packet->atmosphere,
 		.target = target_descriptor(target),
 		.pack = packet->pack,
-.world = client->parts.world,
+		.world = client->parts.world,
 		.dimension = client->parts.source.dimension->id,
 		.day_ticks = (int64_t)client->scene.day_ticks,
 		.seconds = client->scene.seconds,
@@ -168,7 +169,8 @@ static int draw(struct client *client, struct screen *screen, struct frame_packe
 {
 	struct client_parts *parts = &client->parts;
 	const struct target_descriptor *descriptor = target_descriptor(screen->target);
-	client->status.size = (struct extent){descriptor->upright_width, descriptor->upright_height};
+	client->status.size =
+		(struct extent){descriptor->upright_width, descriptor->upright_height};
 	client->status.sequence++;
 	client->status.things_drawn = client->status.things_culled = 0;
 	int error = renderer_begin(parts->renderer, screen->target);

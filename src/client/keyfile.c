@@ -46,12 +46,14 @@ static char *next_line(char *line, int size, void *user)
 	}
 	size_t length = (size_t)(stop - parser->at);
 	if (length > KEYFILE_MAX_LINE_BYTES || length >= (size_t)size) {
-		parser->error = keyfile_refuse(&parser->entry, "the line is over the limit of %d bytes",
-					       KEYFILE_MAX_LINE_BYTES);
+		parser->error =
+			keyfile_refuse(&parser->entry, "the line is over the limit of %d bytes",
+				       KEYFILE_MAX_LINE_BYTES);
 		return NULL;
 	}
 	if (memchr(parser->at, '\0', length)) {
-		parser->error = keyfile_refuse(&parser->entry, "this is not UTF-8; save it as such");
+		parser->error =
+			keyfile_refuse(&parser->entry, "this is not UTF-8; save it as such");
 		return NULL;
 	}
 	memcpy(line, parser->at, length);
@@ -98,7 +100,8 @@ static int check_version(const struct keyfile_entry *entry)
 {
 	double version;
 	if (!value_number(entry->value, KEYFILE_VERSION, KEYFILE_VERSION, &version)) {
-		return keyfile_refuse(entry, "version \"%s\" is unknown; this voxkiosk reads version %d",
+		return keyfile_refuse(entry,
+				      "version \"%s\" is unknown; this voxkiosk reads version %d",
 				      entry->value, KEYFILE_VERSION);
 	}
 	return 0;
@@ -141,7 +144,8 @@ int keyfile_parse(const char *file, const char *text, size_t size, keyfile_handl
 		return -ENOMEM;
 	}
 	if (!parser.error && bad_line) {
-		return keyfile_refuse(&parser.entry, "expected \"key = value\", or # before a comment");
+		return keyfile_refuse(&parser.entry,
+				      "expected \"key = value\", or # before a comment");
 	}
 	return parser.error;
 }

@@ -17,7 +17,8 @@ static int publish(void *user, struct section_pos pos, const struct mesh *mesh)
 	struct client *client = user;
 	int error = renderer_publish(client->parts.renderer, pos, 0, mesh);
 	if (error && client->mode != CLIENT_LIVE && !client->error) {
-		log_error("cannot upload the terrain: %s; try a smaller --distance", strerror(-error));
+		log_error("cannot upload the terrain: %s; try a smaller --distance",
+			  strerror(-error));
 		client->error = error;
 	}
 	return error;
@@ -243,8 +244,9 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 	}
 	bool more = terrain_update(parts->terrain, views, scene->view_count, deadline_ns);
 	if (client->status.loading && parts->renderer) {
-		client->status.loading = !terrain_complete(parts->terrain) &&
-					 deadline_ns - client->loading_since_ns < LONGEST_LOADING_NS;
+		client->status.loading =
+			!terrain_complete(parts->terrain) &&
+			deadline_ns - client->loading_since_ns < LONGEST_LOADING_NS;
 	}
 	return more;
 }

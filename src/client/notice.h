@@ -13,7 +13,8 @@
 /* The height of a line such that about `lines` of them fill the picture, in whole font pixels. */
 float notice_line_height(struct extent size, uint32_t lines);
 void notice_text(struct draw_list *list, const struct draw_text *text, uint32_t color);
-void notice_box(struct draw_list *list, float x, float y, float width, float height, uint32_t color);
+void notice_box(struct draw_list *list, float x, float y, float width, float height,
+		uint32_t color);
 
 /* The whole screen: `message` if there is one, or else a bar filled from 0 to 1. */
 void notice_loading(struct draw_list *list, struct extent size, const char *message,

@@ -80,7 +80,8 @@ static int take_caption(struct tour *tour, const struct keyfile_entry *entry, co
 				      TOUR_MAX_CAPTION_BYTES);
 	}
 	if (strcmp(log_escape(text, sizeof(text), entry->text), entry->text) != 0) {
-		return keyfile_refuse(entry, "the caption is not plain text; save the file as UTF-8");
+		return keyfile_refuse(entry,
+				      "the caption is not plain text; save the file as UTF-8");
 	}
 	size_t length = 0;
 	for (const char *at = entry->text; *at; at++) {
@@ -119,7 +120,8 @@ static int take_detail(struct tour_parser *parser, const struct keyfile_entry *e
 		return take_seconds(entry, &point->travel_s);
 	case KEY_TIME:
 		if (!value_time(entry->value, &ticks)) {
-			return keyfile_refuse(entry, "\"%s\": expected " TIME_EXPECTED, entry->value);
+			return keyfile_refuse(entry, "\"%s\": expected " TIME_EXPECTED,
+					      entry->value);
 		}
 		point->day_ticks = ticks;
 		return 0;

@@ -39,7 +39,8 @@ bool value_number(const char *text, double low, double high, double *number)
 
 static bool inside_world(const double position[3])
 {
-	return MAX(MAX(fabs(position[0]), fabs(position[1])), fabs(position[2])) <= COORDINATE_LIMIT;
+	return MAX(MAX(fabs(position[0]), fabs(position[1])), fabs(position[2])) <=
+	       COORDINATE_LIMIT;
 }
 
 bool value_block_pos(const char *text, struct block_pos *pos)
