@@ -382,7 +382,7 @@ int32_t states_numbered_biome(struct states *states, int32_t number)
 		}
 	}
 	char stored_name[32];
-	snprintf(stored_name, sizeof(stored_name), "unknown:%d", number);
+	snprintf(stored_name, sizeof(stored_name), BIOME_UNNAMED "%d", number);
 	return intern_biome(states, stored_name, VANILLA "plains");
 }
 

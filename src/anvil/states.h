@@ -16,6 +16,8 @@ typedef uint16_t biome_id;
 #define STATE_LIMIT 65536
 #define BIOME_PLAINS 0
 #define BIOME_LIMIT 4096
+#define BIOME_UNNAMED "unnamed:" /* and its number: the stored name of a mod's biome before 1.18   \
+				  */
 #define STATE_MAX_PROPERTIES 64
 #define STATE_MAX_TEXT_BYTES 2048 /* of "ns:name[a=1,b=2]", and of a biome's name */
 

@@ -1,31 +1,9 @@
-/* Writes NBT, region files and whole saves for tests. Every failure is an assertion. */
+/* Writes region files and whole saves for tests. Every failure is an assertion. */
 #pragma once
 
 #include "anvil/inflate.h"
-#include "anvil/nbt.h"
+#include "anvil/nbt_write.h"
 #include "anvil/region.h"
-
-/* A growing buffer. Zeroed, it is empty. */
-struct bytes {
-	uint8_t *data;
-	size_t size, capacity;
-};
-
-void bytes_add(struct bytes *out, const void *data, size_t size);
-/* Big-endian, in `size` bytes. */
-void bytes_add_number(struct bytes *out, int64_t value, size_t size);
-void bytes_finish(struct bytes *bytes);
-
-/* Each writes a whole tag, or only its payload if `name` is NULL, as an item of a list needs. */
-void put_integer(struct bytes *out, enum nbt_type type, const char *name, int64_t value);
-void put_real(struct bytes *out, enum nbt_type type, const char *name, double value);
-void put_string(struct bytes *out, const char *name, const char *text);
-/* Its items follow. For an array, `type` is that of the array and `item_type` is not used. */
-void put_list(struct bytes *out, enum nbt_type type, const char *name, enum nbt_type item_type,
-	      uint32_t count);
-/* Its tags follow, and then put_end(). A root's name is "". */
-void put_compound(struct bytes *out, const char *name);
-void put_end(struct bytes *out);
 
 /* The state at a position, as "minecraft:oak_log[axis=y]", or NULL for air. */
 typedef const char *block_function(void *user, struct block_pos pos);
