@@ -19,7 +19,7 @@ struct gpu_caps {
 };
 
 /* On a GBM device, or with NULL without a display, preferring real hardware. Logs a failure. */
-int gpu_create(struct gpu **gpu, void *gbm_device);
+int gpu_create(struct gpu **out, void *gbm_device);
 /* Everything made on it has been destroyed. */
 void gpu_destroy(struct gpu *gpu);
 const struct gpu_caps *gpu_caps(const struct gpu *gpu);

@@ -18,7 +18,7 @@ struct renderer_stats {
 	uint64_t quads_drawn;              /* in the last frame, over its views */
 };
 
-int renderer_create(struct renderer **renderer, struct gpu *gpu, struct pack *pack,
+int renderer_create(struct renderer **out, struct gpu *gpu, struct pack *pack,
 		    const struct renderer_options *options);
 void renderer_destroy(struct renderer *renderer);
 /* A resource reload. Every mesh is retracted: theirs were the old pack's shapes. */
