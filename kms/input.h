@@ -27,3 +27,20 @@ struct input_event {
 };
 
 typedef void input_listener(void *user, const struct input_event *event);
+
+struct input;
+struct loop;
+struct seat;
+
+struct input_host {
+	void *user;
+	input_listener *event;
+	/* Of the output that udev's WL_OUTPUT ties a touch screen to; of the first for NULL. */
+	uint32_t (*quarter_turns)(void *user, const char *output_name);
+	bool switch_vt; /* on Ctrl+Alt+Fn, which the kernel leaves to the owner of the seat */
+};
+
+/* The seat is enabled, and outlives it. `host` is copied. */
+struct input *input_create(struct loop *loop, struct seat *seat, const struct input_host *host);
+/* Closes every device, and sends no event. */
+void input_destroy(struct input *input);

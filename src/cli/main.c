@@ -9,6 +9,7 @@
 
 /* The first is the default. */
 static const struct command commands[] = {
+	{"outputs", COMMAND_OUTPUTS, "", "List cards, connectors and modes", command_outputs},
 	{"bench", COMMAND_BENCH, "STAGE [WORLD]",
 	 "Time decode, mesh, load, frame, entities, display or all", command_bench},
 };

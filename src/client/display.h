@@ -14,3 +14,7 @@ struct display_options {
 	int rotate;         /* 0, 90, 180 or 270 clockwise; or as the panel is mounted */
 	bool kiosk;         /* Ctrl+Alt+Fn does not switch VT */
 };
+
+/* `options` is copied. NULL when out of memory. Nothing is opened before start(). */
+struct presenter *display_create(struct loop *loop, const struct display_options *options,
+				 enum target_color color);
