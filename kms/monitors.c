@@ -72,8 +72,7 @@ static bool choose_hdr(const struct output *output, const struct connector *conn
 {
 	const struct card *card = output->all->card;
 	const char *obstacle = card_hdr_obstacle(card, connector);
-	if (!obstacle && !card_plane_has_format(card, output->plane, DRM_FORMAT_XRGB2101010) &&
-	    !card_plane_has_format(card, output->plane, DRM_FORMAT_XBGR2101010)) {
+	if (!obstacle && !card_plane_has_format(card, output->plane, DRM_FORMAT_XRGB2101010)) {
 		obstacle = "its plane has no 10-bit format";
 	}
 	if (obstacle) {
