@@ -102,10 +102,7 @@ layout(location = 0) out mediump vec4 pixel;
 
 highp float scene_gap()
 {
-	highp float depth = texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).r;
-	highp float near = frame.depth_planes.x;
-	highp float far = frame.depth_planes.y;
-	highp float scene = near * far / (far - depth * (far - near));
+	highp float scene = eye_depth(texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).r);
 	return options.x != 0 ? scene : scene - 1.0 / gl_FragCoord.w;
 }
 

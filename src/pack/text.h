@@ -31,6 +31,11 @@ struct text {
 /* Takes one code point from UTF-8, which is not empty. A bad byte gives U+FFFD. */
 uint32_t text_decode(const char **utf8, const char *end);
 
+static inline struct image_region text_glyph_region(const struct glyph *glyph)
+{
+	return (struct image_region){glyph->image, glyph->x, glyph->y, glyph->width, glyph->height};
+}
+
 float text_advance(struct pack *pack, const struct letter *letter);
 /*
  * Takes the first line off `rest`: up to a newline, or as much as fits `max_width`, broken at a

@@ -253,8 +253,7 @@ static void pen_line(const struct pen *pen, struct text line, float x, float y, 
 	for (size_t i = 0; i < line.count; i++) {
 		const struct glyph *glyph = pack_glyph(pen->pack, line.letters[i].code_point);
 		if (glyph->image) {
-			struct image_region region = {glyph->image, glyph->x, glyph->y,
-						      glyph->width, glyph->height};
+			struct image_region region = text_glyph_region(glyph);
 			pen_rectangle(pen, (float[]){x, y + FONT_ASCENT - glyph->ascent},
 				      (float[]){(float)glyph->width * glyph->scale,
 						(float)glyph->height * glyph->scale},

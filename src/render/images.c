@@ -136,8 +136,9 @@ struct image_place images_place(struct images *images, const struct image *image
 	if (placed) {
 		return placed->place;
 	}
-	struct image_place place = {0, 0, (uint16_t)MIN(image->width, IMAGE_MAX_SIDE),
-				    (uint16_t)MIN(image->height, IMAGE_MAX_SIDE)};
+	uint32_t shrink = (MAX(image->width, image->height) - 1) / IMAGE_MAX_SIDE + 1;
+	struct image_place place = {0, 0, (uint16_t)MAX(1, image->width / shrink),
+				    (uint16_t)MAX(1, image->height / shrink)};
 	if (!make_room(images, &place)) {
 		return white;
 	}

@@ -1,17 +1,24 @@
 #include "world/thing_list.h"
 
+#include "pack/figures.h"
+
 #include <stdlib.h>
 
 void thing_list_reset(struct thing_list *list)
 {
-	list->solid.count = list->blended.count = 0;
+	figures_release(list->figures);
+	list->figures = NULL;
+	for (size_t i = 0; i < THINGS_LAYER_COUNT; i++) {
+		list->layers[i].count = 0;
+	}
 	list->drawn = list->culled = 0;
 }
 
 void thing_list_finish(struct thing_list *list)
 {
 	thing_list_reset(list);
-	free(list->solid.items);
-	free(list->blended.items);
+	for (size_t i = 0; i < THINGS_LAYER_COUNT; i++) {
+		free(list->layers[i].items);
+	}
 	*list = (struct thing_list){0};
 }

@@ -10,8 +10,15 @@ enum thing_effect {
 	THING_SHADED, /* by the direction of each face, as the game lights entities */
 	THING_BLOCK,  /* by the nearest side, as terrain is */
 	THING_FLAT,   /* not by direction */
-	THING_PORTAL, /* the layered stars of the End */
-	THING_BEAM,   /* flat, with a texture that repeats each block and climbs */
+	THING_PORTAL, /* unlit: the layered stars of the End */
+	THING_BEAM,   /* unlit, with a texture that repeats and climbs */
+};
+
+enum thing_layer {
+	THINGS_SOLID,   /* those of one figure lie together */
+	THINGS_BLENDED, /* farthest first */
+	THINGS_DRY,     /* only depth, which keeps water out of a boat */
+	THINGS_LAYER_COUNT
 };
 
 /* One figure, placed. In the form that the shader reads. */
@@ -21,14 +28,8 @@ struct thing_instance {
 	uint16_t figure, skin; /* see pack/figures.h */
 	uint8_t sky, block_light;
 	uint8_t effect; /* enum thing_effect */
-	uint8_t flags;  /* enum thing_flag */
-};
-
-enum thing_flag {
-	THING_BLENDS = 1 << 0,
-	THING_FACES_YAW = 1 << 1, /* turned with the camera, about the thing's origin */
-	THING_FACES_PITCH = 1 << 2,
-	THING_DECAL = 1 << 3, /* lies on another surface, and is drawn a little nearer */
+	uint8_t lift;   /* of surfaces in one plane, the highest is in front */
+	uint32_t layer; /* enum thing_layer */
 };
 
 struct thing_instances {
@@ -38,9 +39,8 @@ struct thing_instances {
 
 /* A zeroed list is empty. Its storage is reused by each extraction. */
 struct thing_list {
-	struct figures *figures;        /* a reference, or NULL */
-	struct thing_instances solid;   /* those of one figure lie together */
-	struct thing_instances blended; /* farthest first */
+	struct figures *figures; /* a reference, or NULL */
+	struct thing_instances layers[THINGS_LAYER_COUNT];
 	int64_t tick;
 	uint32_t drawn, culled; /* things; `culled` counts those hidden by terrain */
 };
