@@ -14,8 +14,6 @@ void main()
 	float fade = min(dot(position, position) / (range * range), 1.0);
 	shown = color_exit_encoded(vec4(color.rgb * vertex.w * 0.01, color.a * (1.0 - fade)));
 	gl_Position = frame.view_projection * vec4(position, 1.0);
-	// Clouds reach past the far plane.
-	gl_Position.z = min(gl_Position.z, gl_Position.w * 0.999999);
 }
 
 #else

@@ -28,11 +28,6 @@ static float mix(float from, float to, float share)
 	return from + (to - from) * share;
 }
 
-static struct block_pos block_at(double x, double y, double z)
-{
-	return (struct block_pos){(int32_t)floor(x), (int32_t)floor(y), (int32_t)floor(z)};
-}
-
 /* NULL where no column is loaded. A place above or below a column moves into it. */
 static const struct section *section_near(const struct world *world, struct block_pos *pos)
 {
@@ -60,7 +55,7 @@ static void blend_biomes(struct attributes *attributes, const struct atmosphere_
 				      BIOME_SPACING;
 			weight *= (float)(1 - fabs(point[axis] - eye[axis]) / BIOME_SPACING);
 		}
-		struct block_pos pos = block_at(point[0], point[1], point[2]);
+		struct block_pos pos = {(int32_t)point[0], (int32_t)point[1], (int32_t)point[2]};
 		const struct section *section = section_near(input->world, &pos);
 		if (!section) {
 			continue;
@@ -216,7 +211,7 @@ static void fill_water(struct atmosphere *atmosphere, const struct attributes *a
 static void fill_surroundings(struct atmosphere *atmosphere, const struct attributes *attributes,
 			      const struct atmosphere_input *input)
 {
-	struct block_pos eye = block_at(input->camera.x, input->camera.y, input->camera.z);
+	struct block_pos eye = camera_block(&input->camera);
 	struct block_pos over = {eye.x, eye.y + 1, eye.z};
 	const struct block *block = pack_block(input->pack, world_block(input->world, eye));
 	const struct block *above = pack_block(input->pack, world_block(input->world, over));

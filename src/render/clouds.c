@@ -149,8 +149,6 @@ void clouds_draw(struct clouds *clouds, struct gpu *gpu, const struct frame_pack
 	glBindVertexBuffer(0, mesh->buffer, 0, sizeof(struct cloud_vertex));
 	glEnable(GL_BLEND);
 	glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-	glDepthFunc(GL_LESS);
 	glDrawArrays(GL_TRIANGLES, 0, mesh->vertex_count);
-	glDepthFunc(GL_LEQUAL);
 	glDisable(GL_BLEND);
 }

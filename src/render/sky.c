@@ -51,15 +51,12 @@ struct sky_pass {
 	struct clouds clouds;
 };
 
-static const struct program_source dome_program = {"shaders/sky.glsl",
-						   "#define GLOW\n#define SOLID\n", false};
-static const struct program_source glow_program = {"shaders/sky.glsl", "#define GLOW\n", false};
-static const struct program_source star_program = {"shaders/sky.glsl", "#define STARS\n", false};
-static const struct program_source picture_program = {"shaders/sky.glsl", "#define PICTURE\n",
-						      false};
-static const struct program_source block_program = {"shaders/overlay.glsl", "#define BLOCK\n",
-						    false};
-static const struct program_source water_program = {"shaders/overlay.glsl", NULL, false};
+static const struct program_source dome_program = {.file = "shaders/sky.glsl", .defines = "#define GLOW\n#define SOLID\n"};
+static const struct program_source glow_program = {.file = "shaders/sky.glsl", .defines = "#define GLOW\n"};
+static const struct program_source star_program = {.file = "shaders/sky.glsl", .defines = "#define STARS\n"};
+static const struct program_source picture_program = {.file = "shaders/sky.glsl", .defines = "#define PICTURE\n"};
+static const struct program_source block_program = {.file = "shaders/overlay.glsl", .defines = "#define BLOCK\n"};
+static const struct program_source water_program = {.file = "shaders/overlay.glsl"};
 
 struct sky_pass *sky_pass_create(struct gpu *gpu)
 {
@@ -129,8 +126,7 @@ static const struct picture *bind_picture(struct sky_pass *pass, const struct fr
 {
 	struct picture *picture = &pass->pictures[kind];
 	uint8_t phase = kind == PICTURE_MOON ? packet->atmosphere.moon_phase : 0;
-	glActiveTexture(GL_TEXTURE0 + UNIT_PASS);
-	glBindTexture(GL_TEXTURE_2D, picture->texture);
+	gl_texture_bind(UNIT_PASS, GL_TEXTURE_2D, picture->texture);
 	if (picture->pack_generation != pack_generation(packet->pack) || picture->phase != phase) {
 		picture->pack_generation = pack_generation(packet->pack);
 		picture->phase = phase;

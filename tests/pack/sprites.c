@@ -1,0 +1,200 @@
+#include "tests/support/packs.h"
+
+#include "base/alloc.h"
+#include "pack/font.h"
+
+#include <endian.h>
+#include <string.h>
+
+#define RED 0xff0000ff
+#define GREEN 0x00ff00ff
+#define BLUE 0x0000ffff
+#define WHITE 0xffffffff
+#define SIDE 32
+#define CHAIN_TEXELS ((SIDE * SIDE * 4 - 1) / 3)
+
+static void mipmaps(struct pack *pack, const char *name, int64_t tick, uint32_t colors[CHAIN_TEXELS])
+{
+	uint16_t sprite = pack_sprite(pack, name);
+	uint64_t before = alloc_count();
+	pack_sprite_mipmaps(pack, sprite, tick, SIDE, (uint8_t *)colors);
+	assert_int_equal(alloc_count(), before);
+	for (size_t i = 0; i < CHAIN_TEXELS; i++) {
+		colors[i] = be32toh(colors[i]);
+	}
+}
+
+static void fault_mipmaps_bleed_or_darken(void **state)
+{
+	(void)state;
+	const char *folder = test_folder();
+	uint32_t leaves[SIDE * SIDE];
+	uint64_t seed = 1;
+	for (size_t i = 0; i < ARRAY_LEN(leaves); i++) {
+		leaves[i] = test_random(&seed, 10) < 3 ? 0x40c020ff : 0;
+	}
+	test_pack_texture(folder, "leaves", SIDE, SIDE, leaves);
+	test_pack_texture(folder, "frames", 1, 2, (uint32_t[]){RED, BLUE});
+	test_pack_json(folder, "assets/test/textures/frames.png.mcmeta", "{'animation':{}}");
+	struct pack *pack = test_pack_open(folder, NULL);
+	uint32_t colors[CHAIN_TEXELS];
+	mipmaps(pack, "test:frames", 0, colors);
+	for (size_t i = 0; i < CHAIN_TEXELS; i++) {
+		assert_int_equal(colors[i], RED);
+	}
+	mipmaps(pack, "test:leaves", 0, colors);
+	const uint32_t *level = colors;
+	for (size_t count = SIDE * SIDE; count > 0; level += count, count /= 4) {
+		size_t shown = 0;
+		for (size_t i = 0; i < count; i++) {
+			assert_int_equal(level[i] >> 8, 0x40c020);
+			shown += (level[i] & 0xff) >= 128;
+		}
+		if (count >= 16) {
+			assert_in_range(shown * 100 / count, 20, 40);
+		}
+	}
+	test_pack_close(pack);
+}
+
+static void animations_follow_their_frames(void **state)
+{
+	(void)state;
+	static const struct {
+		const char *animation;
+		uint32_t colors[5];
+	} cases[] = {
+		{"{}", {RED, GREEN, BLUE, RED, GREEN}},
+		{"{'frametime':2}", {RED, RED, GREEN, GREEN, BLUE}},
+		{"{'frames':[2,{'index':0,'time':2},9,0]}", {BLUE, RED, RED, RED, BLUE}},
+		{"{'frames':[1]}", {GREEN, GREEN, GREEN, GREEN, GREEN}},
+		{"{'frametime':0,'width':1,'height':1}", {RED, GREEN, BLUE, RED, GREEN}},
+		{"{'frametime':2,'interpolate':true}", {RED, 0xb4b400ff, GREEN, 0x00b4b4ff, BLUE}},
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		const char *folder = test_folder();
+		test_pack_texture(folder, "a", 1, 3, (uint32_t[]){RED, GREEN, BLUE});
+		test_pack_json(folder, "assets/test/textures/a.png.mcmeta",
+			       test_format("{'animation':%s}", cases[i].animation));
+		struct pack *pack = test_pack_open(folder, NULL);
+		uint16_t sprite = pack_sprite(pack, "test:a");
+		for (int64_t tick = 0; tick < 5; tick++) {
+			uint32_t colors[CHAIN_TEXELS];
+			mipmaps(pack, "test:a", tick - 24, colors);
+			assert_int_equal(colors[SIDE + 1], cases[i].colors[tick]);
+			assert_int_equal(pack_sprite_phase(pack, sprite, tick) == pack_sprite_phase(pack, sprite, 0),
+					 cases[i].colors[tick] == cases[i].colors[0]);
+		}
+		assert_int_equal(pack_image(pack, "test:a")->height, 1);
+		test_pack_close(pack);
+	}
+}
+
+static void a_lower_packs_animation_does_not_apply(void **state)
+{
+	(void)state;
+	const char *folders[] = {test_folder(), test_folder()};
+	test_pack_json(folders[0], "assets/test/textures/a.png.mcmeta", "{'animation':{}}");
+	test_pack_texture(folders[1], "a", 1, 3, (uint32_t[]){RED, GREEN, BLUE});
+	struct pack *pack = test_pack_open(folders[0], folders[1], NULL);
+	assert_int_equal(pack_sprite_phase(pack, pack_sprite(pack, "test:a"), 1), 0);
+	assert_int_equal(pack_sprite_side(pack, pack_sprite(pack, "test:a")), 4);
+	test_pack_close(pack);
+}
+
+static void soft_edges_do_not_make_a_cutout_translucent(void **state)
+{
+	(void)state;
+	const char *folder = test_folder();
+	test_pack_texture(folder, "leaf", 5, 1, (uint32_t[]){RED, RED, RED, 0xff000090, 0});
+	test_pack_texture(folder, "veil", 3, 1, (uint32_t[]){RED, 0xff000090, 0});
+	test_pack_plain(folder, "rock", 0xff0000fe);
+	struct pack *pack = test_pack_open(folder, NULL);
+	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:leaf")), LAYER_CUTOUT);
+	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:veil")), LAYER_TRANSLUCENT);
+	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:rock")), LAYER_SOLID);
+	test_pack_close(pack);
+}
+
+static void atlas_sources_make_sprites(void **state)
+{
+	(void)state;
+	const char *lower = test_folder();
+	const char *folder = test_folder();
+	test_pack_plain(folder, "deep/red", RED);
+	test_pack_plain(folder, "green", GREEN);
+	test_pack_texture(folder, "sheet", 2, 1, (uint32_t[]){RED, BLUE});
+	test_pack_texture(folder, "swapped", 2, 1, (uint32_t[]){WHITE, GREEN});
+	test_pack_json(lower, "assets/minecraft/atlases/blocks.json",
+		       "{'sources':[{'type':'single','resource':'test:green','sprite':'test:low'},"
+		       "{'type':'single','resource':'test:green','sprite':'test:gone'}]}");
+	test_pack_json(folder, "assets/minecraft/atlases/blocks.json",
+		       "{'sources':[{'type':'minecraft:directory','source':'deep','prefix':'p/'},"
+		       "{'type':'filter','pattern':{'path':'^gone$'}},"
+		       "{'type':'unstitch','resource':'test:sheet','divisor_x':4,'divisor_y':1,'regions':["
+		       "{'sprite':'test:part','x':2,'y':0,'width':2,'height':1},"
+		       "{'sprite':'test:beyond','x':4,'y':0,'width':2,'height':1}]},"
+		       "{'type':'paletted_permutations','textures':['test:deep/red'],"
+		       "'palette_key':'test:sheet','permutations':{'pale':'test:swapped'}}]}");
+	struct pack *pack = test_pack_open(lower, folder, NULL);
+	assert_int_equal(test_pack_color(pack, "test:low"), GREEN);
+	assert_int_equal(test_pack_color(pack, "test:p/red"), RED);
+	assert_int_equal(test_pack_color(pack, "test:part"), BLUE);
+	assert_int_equal(test_pack_color(pack, "test:deep/red_pale"), WHITE);
+	assert_int_equal(pack_sprite(pack, "test:gone"), pack_sprite(pack, "missingno"));
+	assert_int_equal(pack_sprite(pack, "test:beyond"), pack_sprite(pack, "missingno"));
+	test_pack_close(pack);
+}
+
+static void sprites_past_the_limit_are_placeholders(void **state)
+{
+	(void)state;
+	const char *folder = test_folder();
+	for (int i = 0; i < SPRITE_LIMIT; i++) {
+		test_pack_plain(folder, test_format("%d", i), RED);
+	}
+	struct pack *pack = test_pack_open(folder, NULL);
+	test_log_clear();
+	for (int i = 0; i < SPRITE_LIMIT; i++) {
+		assert_true(pack_sprite(pack, test_format("test:%d", i)) < SPRITE_LIMIT);
+	}
+	assert_int_equal(test_log_count("over the limit of 2048"), 2);
+	test_pack_close(pack);
+}
+
+static void font_providers_give_glyphs(void **state)
+{
+	(void)state;
+	const char *folder = test_folder();
+	test_pack_texture(folder, "glyphs", 6, 2,
+			  (uint32_t[]){WHITE, 0, 0, 0, 0, 0, 0, 0, 0, 0, WHITE, 0});
+	test_pack_json(folder, "assets/minecraft/font/default.json",
+		       "{'providers':[{'type':'space','advances':{' ':7}},{'type':'ttf'},"
+		       "{'type':'reference','id':'test:more'},{'type':'reference','id':'default'}]}");
+	test_pack_json(folder, "assets/test/font/more.json",
+		       "{'providers':[{'type':'bitmap','file':'test:glyphs.png','height':4,'ascent':3,"
+		       "'chars':['\\u0000\\ud83d\\ude00']}]}");
+	struct pack *pack = test_pack_open(folder, NULL);
+	const struct glyph *glyph = pack_glyph(pack, 0x1f600);
+	assert_ptr_equal(glyph->image, pack_image(pack, "test:glyphs"));
+	assert_int_equal(glyph->x, 3);
+	assert_true(glyph->scale == 2 && glyph->ascent == 3 && glyph->advance == 5);
+	assert_true(pack_glyph(pack, ' ')->advance == 7);
+	assert_ptr_not_equal(pack_glyph(pack, 'A'), pack_glyph(pack, 0x10ffff));
+	assert_ptr_equal(pack_glyph(pack, UINT32_MAX), pack_glyph(pack, 0x10ffff));
+	test_pack_close(pack);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(fault_mipmaps_bleed_or_darken),
+		cmocka_unit_test(animations_follow_their_frames),
+		cmocka_unit_test(a_lower_packs_animation_does_not_apply),
+		cmocka_unit_test(soft_edges_do_not_make_a_cutout_translucent),
+		cmocka_unit_test(atlas_sources_make_sprites),
+		cmocka_unit_test(sprites_past_the_limit_are_placeholders),
+		cmocka_unit_test(font_providers_give_glyphs),
+	};
+	return test_main(tests);
+}
