@@ -11,7 +11,7 @@ struct pack_options {
 	size_t path_count;
 	const char *world_folder; /* for its data packs and bundled pack, or NULL */
 	bool find_jar;            /* look in the launchers' folders if no path is a client jar */
-	const char *base_path; /* a pack to take the place of the built-in one, or NULL */
+	const char *base_path;    /* a pack to take the place of the built-in one, or NULL */
 };
 
 /* `states` outlives the pack. Logs a failure. */

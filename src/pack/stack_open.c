@@ -203,7 +203,8 @@ static void read_formats(struct stack *stack, int64_t formats[2])
 int stack_open(struct stack *stack, const struct pack_options *options)
 {
 	int error = options->base_path ? push(stack, options->base_path, NULL, LOG_LEVEL_ERROR)
-				       : push(stack, "built-in pack", embedded_find("data/builtin.zip"), LOG_LEVEL_ERROR);
+				       : push(stack, "built-in pack",
+					      embedded_find("data/builtin.zip"), LOG_LEVEL_ERROR);
 	for (size_t i = 0; i < options->path_count && !error; i++) {
 		if (strcmp(options->paths[i], "builtin") != 0) {
 			error = push(stack, options->paths[i], NULL, LOG_LEVEL_ERROR);

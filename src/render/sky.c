@@ -51,11 +51,16 @@ struct sky_pass {
 	struct clouds clouds;
 };
 
-static const struct program_source dome_program = {.file = "shaders/sky.glsl", .defines = "#define GLOW\n#define SOLID\n"};
-static const struct program_source glow_program = {.file = "shaders/sky.glsl", .defines = "#define GLOW\n"};
-static const struct program_source star_program = {.file = "shaders/sky.glsl", .defines = "#define STARS\n"};
-static const struct program_source picture_program = {.file = "shaders/sky.glsl", .defines = "#define PICTURE\n"};
-static const struct program_source block_program = {.file = "shaders/overlay.glsl", .defines = "#define BLOCK\n"};
+static const struct program_source dome_program = {.file = "shaders/sky.glsl",
+						   .defines = "#define GLOW\n#define SOLID\n"};
+static const struct program_source glow_program = {.file = "shaders/sky.glsl",
+						   .defines = "#define GLOW\n"};
+static const struct program_source star_program = {.file = "shaders/sky.glsl",
+						   .defines = "#define STARS\n"};
+static const struct program_source picture_program = {.file = "shaders/sky.glsl",
+						      .defines = "#define PICTURE\n"};
+static const struct program_source block_program = {.file = "shaders/overlay.glsl",
+						    .defines = "#define BLOCK\n"};
 static const struct program_source water_program = {.file = "shaders/overlay.glsl"};
 
 struct sky_pass *sky_pass_create(struct gpu *gpu)

@@ -18,8 +18,11 @@ static uint32_t channel(uint32_t color, int index)
 
 static struct atmosphere_input overworld(struct pack *pack, double time)
 {
-	return (struct atmosphere_input){.pack = pack, .has_sky = true, .time = time,
-					 .camera = {.y = 70, .fov = 70}, .distance_blocks = 256};
+	return (struct atmosphere_input){.pack = pack,
+					 .has_sky = true,
+					 .time = time,
+					 .camera = {.y = 70, .fov = 70},
+					 .distance_blocks = 256};
 }
 
 static void draw(struct easel *easel, struct atmosphere_input input, double yaw, double pitch)
@@ -65,7 +68,8 @@ static void clouds_are_blended_once_from_every_side(void **state)
 			easel->camera.yaw = 20 + 90 * turn;
 			easel->camera.x = 100 * turn;
 			easel_draw(easel);
-			for (size_t i = 0; i < (size_t)easel->picture.width * easel->picture.height; i++) {
+			for (size_t i = 0; i < (size_t)easel->picture.width * easel->picture.height;
+			     i++) {
 				brightest = MAX(brightest, easel->picture.pixels[i * 4]);
 			}
 		}
@@ -105,16 +109,19 @@ static void a_data_pack_describes_its_dimension(void **state)
 {
 	(void)state;
 	const char *folder = test_folder();
-	test_pack_json(folder, "data/test/dimension_type/old.json", "{'fixed_time':18000,'ambient_light':1}");
-	test_pack_json(folder, "data/test/dimension_type/new.json",
-		       "{'attributes':{'visual/sky_color':'#ff0000','minecraft:visual/cloud_height':"
-		       "{'modifier':'multiply','argument':0}}}");
+	test_pack_json(folder, "data/test/dimension_type/old.json",
+		       "{'fixed_time':18000,'ambient_light':1}");
+	test_pack_json(
+		folder, "data/test/dimension_type/new.json",
+		"{'attributes':{'visual/sky_color':'#ff0000','minecraft:visual/cloud_height':"
+		"{'modifier':'multiply','argument':0}}}");
 	struct pack *pack = test_pack_open(folder, NULL);
 	struct atmosphere look;
 	struct atmosphere_input input = overworld(pack, NOON);
 	input.dimension_type = "test:old";
 	atmosphere_fill(&look, &input);
-	assert_true(look.star_brightness > 0 && look.lightmap[0][0][0] == 255 && look.cloud_color[3] > 0);
+	assert_true(look.star_brightness > 0 && look.lightmap[0][0][0] == 255 &&
+		    look.cloud_color[3] > 0);
 	input.dimension_type = "test:new";
 	atmosphere_fill(&look, &input);
 	assert_true(look.sky_color[0] == 1 && look.sky_color[2] == 0 && look.cloud_height == 0);
@@ -135,7 +142,8 @@ static void put_layers(struct world *world, struct states *states)
 	}
 	struct column *column = column_create((struct column_pos){0, 0}, 0, 1);
 	column->lit = true;
-	column->sections[0] = section_create(cells, biomes, (struct section_light){.uniform = 15}, (struct section_light){0});
+	column->sections[0] = section_create(cells, biomes, (struct section_light){.uniform = 15},
+					     (struct section_light){0});
 	assert_int_equal(world_put_column(world, column), 0);
 }
 
@@ -143,7 +151,8 @@ static void the_eye_sees_what_it_is_in(void **state)
 {
 	struct easel *easel = *state;
 	const char *folder = test_folder();
-	test_pack_json(folder, "data/test/worldgen/biome/red.json", "{'effects':{'sky_color':16711680}}");
+	test_pack_json(folder, "data/test/worldgen/biome/red.json",
+		       "{'effects':{'sky_color':16711680}}");
 	struct pack *pack = test_pack_open(folder, NULL);
 	struct loop *loop = loop_create(false);
 	struct pool *pool = pool_create(loop, 1, false);
@@ -156,8 +165,11 @@ static void the_eye_sees_what_it_is_in(void **state)
 		double y;
 		enum overlay_kind overlay;
 		bool murky;
-	} cases[] = {{1.5, OVERLAY_NONE, true}, {2.95, OVERLAY_WATER, true}, {3.8, OVERLAY_WATER, true},
-		     {3.95, OVERLAY_NONE, false}, {0.5, OVERLAY_BLOCK, false}};
+	} cases[] = {{1.5, OVERLAY_NONE, true},
+		     {2.95, OVERLAY_WATER, true},
+		     {3.8, OVERLAY_WATER, true},
+		     {3.95, OVERLAY_NONE, false},
+		     {0.5, OVERLAY_BLOCK, false}};
 	struct atmosphere look;
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		input.camera = (struct camera){.x = 4, .y = cases[i].y, .z = 4, .fov = 70};

@@ -18,14 +18,10 @@
 #include <unistd.h>
 
 static const char *const paths[] = {
-	"assets/minecraft/blockstates/b.json",
-	"assets/minecraft/models/m.json",
-	"assets/minecraft/models/p.json",
-	"assets/minecraft/textures/t.png.mcmeta",
-	"assets/minecraft/atlases/blocks.json",
-	"pack.mcmeta",
-	"assets/minecraft/font/default.json",
-	"data/minecraft/worldgen/biome/plains.json",
+	"assets/minecraft/blockstates/b.json",  "assets/minecraft/models/m.json",
+	"assets/minecraft/models/p.json",       "assets/minecraft/textures/t.png.mcmeta",
+	"assets/minecraft/atlases/blocks.json", "pack.mcmeta",
+	"assets/minecraft/font/default.json",   "data/minecraft/worldgen/biome/plains.json",
 	"data/minecraft/dimension_type/d.json",
 };
 
@@ -85,7 +81,8 @@ static void use(struct pack *pack, state_id state)
 		assert(shape->sprite < pack_sprite_count(pack) && shape->light_face < FACE_COUNT);
 		for (size_t c = 0; c < 4; c++) {
 			assert(fmaxf(fabsf(shape->corner[c].x), fabsf(shape->corner[c].y)) < 127);
-			assert(fabsf(shape->corner[c].z) < 127 && isfinite(shape->corner[c].u + shape->v[c]));
+			assert(fabsf(shape->corner[c].z) < 127 &&
+			       isfinite(shape->corner[c].u + shape->v[c]));
 		}
 	}
 	uint8_t mipmaps[(16 + 4 + 1) * 4];

@@ -17,7 +17,8 @@ static const char *textured_pack(void)
 
 static const char *elements(const char *list)
 {
-	return test_format("{'textures':{'t':'test:solid','h':'test:holed'},'elements':[%s]}", list);
+	return test_format("{'textures':{'t':'test:solid','h':'test:holed'},'elements':[%s]}",
+			   list);
 }
 
 static const struct model *model_of(struct pack *pack, const char *state)
@@ -34,8 +35,9 @@ static const char *corners(struct pack *pack, const struct model_quad *quad)
 	const struct quad_shape *shape = pack_shape(pack, quad->shape);
 	const char *text = "";
 	for (size_t c = 0; c < 4; c += 2) {
-		text = test_format("%s%s%.3g,%.3g,%.3g:%.3g,%.3g", text, c ? " " : "", shape->corner[c].x * 16,
-				   shape->corner[c].y * 16, shape->corner[c].z * 16, shape->corner[c].u * 16,
+		text = test_format("%s%s%.3g,%.3g,%.3g:%.3g,%.3g", text, c ? " " : "",
+				   shape->corner[c].x * 16, shape->corner[c].y * 16,
+				   shape->corner[c].z * 16, shape->corner[c].u * 16,
 				   shape->v[c] * 16);
 	}
 	return text;
@@ -60,26 +62,31 @@ static void faces_are_placed_turned_and_mapped(void **state)
 		{"up", "", "", ",'y':-270", "9,6,1:1,7 13,6,5:5,3", FACE_UP},
 		{"up", "", "", ",'y':90,'uvlock':true", "9,6,1:9,1 13,6,5:13,5", FACE_UP},
 		{"up", "", "", ",'x':90,'uvlock':true", "5,7,10:11,9 1,3,10:15,13", FACE_NORTH},
-		{"up", "", "", ",'x':90,'y':90,'z':90,'uvlock':true", "3,10,5:3,11 7,10,1:7,15", FACE_DOWN},
-		{"up", "", ",'rotation':{'origin':[1,6,3],'axis':'x','angle':45,'rescale':true}", "",
-		 "1,6,3:1,3 5,2,7:5,7", FACE_NONE},
-		{"up", "", ",'rotation':{'origin':[1,6,3],'x':90,'y':90}", "", "1,6,3:1,3 1,2,-1:5,7", FACE_EAST},
+		{"up", "", "", ",'x':90,'y':90,'z':90,'uvlock':true", "3,10,5:3,11 7,10,1:7,15",
+		 FACE_DOWN},
+		{"up", "", ",'rotation':{'origin':[1,6,3],'axis':'x','angle':45,'rescale':true}",
+		 "", "1,6,3:1,3 5,2,7:5,7", FACE_NONE},
+		{"up", "", ",'rotation':{'origin':[1,6,3],'x':90,'y':90}", "",
+		 "1,6,3:1,3 1,2,-1:5,7", FACE_EAST},
 	};
 	const char *folder = textured_pack();
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		test_pack_json(folder, test_format("assets/test/models/%zu.json", i),
 			       elements(test_format("{'from':[1,2,3],'to':[5,6,7]%s,'faces':{'%s':"
 						    "{'texture':'#t','cullface':'%s'%s}}}",
-						    cases[i].element_fields, cases[i].face, cases[i].face, cases[i].face_fields)));
+						    cases[i].element_fields, cases[i].face,
+						    cases[i].face, cases[i].face_fields)));
 		test_pack_json(folder, test_format("assets/test/blockstates/%zu.json", i),
-			       test_format("{'variants':{'':{'model':'test:%zu'%s}}}", i, cases[i].variant_fields));
+			       test_format("{'variants':{'':{'model':'test:%zu'%s}}}", i,
+					   cases[i].variant_fields));
 	}
 	struct pack *pack = test_pack_open(folder, NULL);
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const struct model_quad *quad = model_of(pack, test_format("test:%zu", i))->quads;
 		assert_string_equal(corners(pack, quad), cases[i].corners);
 		assert_int_equal(quad->facing, cases[i].facing);
-		assert_int_equal(quad->cull_face, cases[i].element_fields[0] ? FACE_UP : cases[i].facing);
+		assert_int_equal(quad->cull_face,
+				 cases[i].element_fields[0] ? FACE_UP : cases[i].facing);
 	}
 	test_pack_close(pack);
 }
@@ -106,7 +113,8 @@ static void fault_texture_entry_is_an_object(void **state)
 		assert_int_equal(block->full_faces, cases[i].layer == LAYER_SOLID ? ALL_FACES : 0);
 		for (size_t face = 0; face < FACE_COUNT; face++) {
 			assert_int_equal(model_of(pack, "test:b")->quads[face].facing, face);
-			assert_int_equal(model_of(pack, "test:b")->quads[face].layer, cases[i].layer);
+			assert_int_equal(model_of(pack, "test:b")->quads[face].layer,
+					 cases[i].layer);
 		}
 		test_pack_close(pack);
 	}
@@ -116,12 +124,13 @@ static void faces_are_judged_by_the_texels_that_they_show(void **state)
 {
 	(void)state;
 	const char *folder = textured_pack();
-	test_pack_block(folder, "b",
-			elements("{'from':[0,0,0],'to':[16,8,16],'shade':false,'light_emission':9,'faces':{"
-				 "'down':{'texture':'h','uv':[0,0,8,16]},'up':{'texture':'#h'},"
-				 "'north':{'texture':'#h','uv':[8,0,16,16]},'south':{'texture':'#t'}}},"
-				 "{'from':[0,0,0],'to':[1,1,1],'shade_direction_override':'west',"
-				 "'faces':{'up':{'texture':'#unknown'}}}"));
+	test_pack_block(
+		folder, "b",
+		elements("{'from':[0,0,0],'to':[16,8,16],'shade':false,'light_emission':9,'faces':{"
+			 "'down':{'texture':'h','uv':[0,0,8,16]},'up':{'texture':'#h'},"
+			 "'north':{'texture':'#h','uv':[8,0,16,16]},'south':{'texture':'#t'}}},"
+			 "{'from':[0,0,0],'to':[1,1,1],'shade_direction_override':'west',"
+			 "'faces':{'up':{'texture':'#unknown'}}}"));
 	struct pack *pack = test_pack_open(folder, NULL);
 	const struct model *model = model_of(pack, "test:b");
 	assert_int_equal(model->quad_count, 4);
@@ -142,14 +151,18 @@ static void a_coincident_face_becomes_an_overlay(void **state)
 {
 	(void)state;
 	const char *folder = textured_pack();
-	test_pack_block(folder, "b",
-			elements("{'from':[0,0,0],'to':[16,16,16],'faces':{'west':{'texture':'#t'}}},"
-				 "{'from':[0,0,0],'to':[16,16,16],'faces':{'west':{'texture':'#h','tintindex':0}}}"));
+	test_pack_block(
+		folder, "b",
+		elements("{'from':[0,0,0],'to':[16,16,16],'faces':{'west':{'texture':'#t'}}},"
+			 "{'from':[0,0,0],'to':[16,16,16],'faces':{'west':{'texture':'#h','"
+			 "tintindex':0}}}"));
 	struct pack *pack = test_pack_open(folder, NULL);
 	const struct model *model = model_of(pack, "test:b");
 	assert_int_equal(model->quad_count, 1);
-	assert_int_equal(model->quads->flags, QUAD_TINTED | QUAD_FULL_FACE | QUAD_ON_BORDER | QUAD_TILES);
-	assert_int_equal(pack_shape(pack, model->quads->shape)->overlay, pack_sprite(pack, "test:holed"));
+	assert_int_equal(model->quads->flags,
+			 QUAD_TINTED | QUAD_FULL_FACE | QUAD_ON_BORDER | QUAD_TILES);
+	assert_int_equal(pack_shape(pack, model->quads->shape)->overlay,
+			 pack_sprite(pack, "test:holed"));
 	test_pack_close(pack);
 }
 
@@ -175,11 +188,13 @@ static void conditions_choose_parts(void **state)
 	test_pack_block(folder, "m", CUBE("'test:solid'"));
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		test_pack_json(folder, test_format("assets/test/blockstates/%zu.json", i),
-			       test_format("{'multipart':[{'when':%s,'apply':{'model':'test:m'}}]}", cases[i].when));
+			       test_format("{'multipart':[{'when':%s,'apply':{'model':'test:m'}}]}",
+					   cases[i].when));
 	}
 	struct pack *pack = test_pack_open(folder, NULL);
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-		const struct block *block = test_pack_state(pack, test_format("test:%zu[a=low,b=true,n=3]", i));
+		const struct block *block =
+			test_pack_state(pack, test_format("test:%zu[a=low,b=true,n=3]", i));
 		assert_null(block->problem);
 		assert_int_equal(block->part_count, cases[i].holds);
 	}
@@ -193,7 +208,8 @@ static void a_choice_covers_what_all_its_models_cover(void **state)
 	test_pack_block(folder, "solid", CUBE("'test:solid'"));
 	test_pack_block(folder, "holed", CUBE("'test:holed'"));
 	test_pack_json(folder, "assets/test/blockstates/b.json",
-		       "{'variants':{'a=1':[{'model':'test:solid','weight':3},{'model':'test:solid','y':90}],"
+		       "{'variants':{'a=1':[{'model':'test:solid','weight':3},{'model':'test:solid'"
+		       ",'y':90}],"
 		       "'a=2':[{'model':'test:solid'},{'model':'test:holed'}]}}");
 	struct pack *pack = test_pack_open(folder, NULL);
 	const struct block *block = test_pack_state(pack, "test:b[a=1,other=0]");
@@ -226,28 +242,38 @@ static void a_broken_file_costs_only_its_block(void **state)
 		{CUBE("'#all'"), NULL, "is missing"},
 		{elements("{'from':[0,0],'to':[1,1,1]}"), NULL, "three numbers"},
 		{elements("{'from':[0,0,0],'to':[1e6,1,1]}"), NULL, "limit of 16 blocks"},
-		{elements(test_format("%s{}", repeated("{},", 8192))), NULL, "limit of 8192 elements"},
+		{elements(test_format("%s{}", repeated("{},", 8192))), NULL,
+		 "limit of 8192 elements"},
 		{"{}", "[", "unreadable"},
 		{"{}", "{'variants':{'a=1':{'model':'test:b'}}}", "no variant"},
 		{"{}", "{'variants':{'':[]}}", "no model"},
-		{"{}", test_format("{'multipart':[%s{}]}", repeated("{},", 256)), "limit of 256 parts"},
-		{"{}", test_format("{'multipart':[{'when':%s{}%s}]}", repeated("{'OR':[", 40), repeated("]}", 40)), "32 nested"},
-		{"{}", test_format("{'variants':{'':[%s{}]}}", repeated("{'model':'test:b'},", 1025)), "limit of 1024 models"},
+		{"{}", test_format("{'multipart':[%s{}]}", repeated("{},", 256)),
+		 "limit of 256 parts"},
+		{"{}",
+		 test_format("{'multipart':[{'when':%s{}%s}]}", repeated("{'OR':[", 40),
+			     repeated("]}", 40)),
+		 "32 nested"},
+		{"{}",
+		 test_format("{'variants':{'':[%s{}]}}", repeated("{'model':'test:b'},", 1025)),
+		 "limit of 1024 models"},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const char *folder = textured_pack();
 		test_pack_block(folder, "good", CUBE("'test:solid'"));
 		test_pack_block(folder, "b", cases[i].model);
 		if (cases[i].blockstate) {
-			test_pack_json(folder, "assets/test/blockstates/b.json", cases[i].blockstate);
+			test_pack_json(folder, "assets/test/blockstates/b.json",
+				       cases[i].blockstate);
 		}
 		struct pack *pack = test_pack_open(folder, NULL);
 		test_log_clear();
 		const struct block *block = test_pack_state(pack, "test:b");
-		assert_int_equal(block->flags & (BLOCK_PLACEHOLDER | BLOCK_OPAQUE), BLOCK_PLACEHOLDER);
+		assert_int_equal(block->flags & (BLOCK_PLACEHOLDER | BLOCK_OPAQUE),
+				 BLOCK_PLACEHOLDER);
 		assert_int_equal(block->full_faces, 0);
 		assert_non_null(strstr(block->problem, cases[i].problem));
-		assert_int_equal(test_pack_state(pack, "test:b[waterlogged=true]")->fluid, FLUID_WATER);
+		assert_int_equal(test_pack_state(pack, "test:b[waterlogged=true]")->fluid,
+				 FLUID_WATER);
 		assert_int_equal(test_log_count("is drawn as a placeholder"), 1);
 		assert_true(test_pack_state(pack, "test:good")->flags & BLOCK_OPAQUE);
 		test_pack_close(pack);
@@ -260,8 +286,10 @@ static void a_block_entity_draws_only_where_the_pack_does_not(void **state)
 	const char *folder = textured_pack();
 	test_pack_block(folder, "empty", "{'textures':{'particle':'test:solid'}}");
 	test_pack_block(folder, "cube", CUBE("'test:solid'"));
-	test_pack_json(folder, "assets/minecraft/blockstates/chest.json", "{'variants':{'':{'model':'test:empty'}}}");
-	test_pack_json(folder, "assets/minecraft/blockstates/red_bed.json", "{'variants':{'':{'model':'test:cube'}}}");
+	test_pack_json(folder, "assets/minecraft/blockstates/chest.json",
+		       "{'variants':{'':{'model':'test:empty'}}}");
+	test_pack_json(folder, "assets/minecraft/blockstates/red_bed.json",
+		       "{'variants':{'':{'model':'test:cube'}}}");
 	struct pack *pack = test_pack_open(folder, NULL);
 	assert_int_equal(test_pack_state(pack, "chest")->part_count, 0);
 	assert_true(test_pack_state(pack, "chest")->flags & BLOCK_ENTITY_DRAWN);

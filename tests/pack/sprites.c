@@ -13,7 +13,8 @@
 #define SIDE 32
 #define CHAIN_TEXELS ((SIDE * SIDE * 4 - 1) / 3)
 
-static void mipmaps(struct pack *pack, const char *name, int64_t tick, uint32_t colors[CHAIN_TEXELS])
+static void mipmaps(struct pack *pack, const char *name, int64_t tick,
+		    uint32_t colors[CHAIN_TEXELS])
 {
 	uint16_t sprite = pack_sprite(pack, name);
 	uint64_t before = alloc_count();
@@ -82,7 +83,8 @@ static void animations_follow_their_frames(void **state)
 			uint32_t colors[CHAIN_TEXELS];
 			mipmaps(pack, "test:a", tick - 24, colors);
 			assert_int_equal(colors[SIDE + 1], cases[i].colors[tick]);
-			assert_int_equal(pack_sprite_phase(pack, sprite, tick) == pack_sprite_phase(pack, sprite, 0),
+			assert_int_equal(pack_sprite_phase(pack, sprite, tick) ==
+						 pack_sprite_phase(pack, sprite, 0),
 					 cases[i].colors[tick] == cases[i].colors[0]);
 		}
 		assert_int_equal(pack_image(pack, "test:a")->height, 1);
@@ -111,7 +113,8 @@ static void soft_edges_do_not_make_a_cutout_translucent(void **state)
 	test_pack_plain(folder, "rock", 0xff0000fe);
 	struct pack *pack = test_pack_open(folder, NULL);
 	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:leaf")), LAYER_CUTOUT);
-	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:veil")), LAYER_TRANSLUCENT);
+	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:veil")),
+			 LAYER_TRANSLUCENT);
 	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:rock")), LAYER_SOLID);
 	test_pack_close(pack);
 }
@@ -128,14 +131,15 @@ static void atlas_sources_make_sprites(void **state)
 	test_pack_json(lower, "assets/minecraft/atlases/blocks.json",
 		       "{'sources':[{'type':'single','resource':'test:green','sprite':'test:low'},"
 		       "{'type':'single','resource':'test:green','sprite':'test:gone'}]}");
-	test_pack_json(folder, "assets/minecraft/atlases/blocks.json",
-		       "{'sources':[{'type':'minecraft:directory','source':'deep','prefix':'p/'},"
-		       "{'type':'filter','pattern':{'path':'^gone$'}},"
-		       "{'type':'unstitch','resource':'test:sheet','divisor_x':4,'divisor_y':1,'regions':["
-		       "{'sprite':'test:part','x':2,'y':0,'width':2,'height':1},"
-		       "{'sprite':'test:beyond','x':4,'y':0,'width':2,'height':1}]},"
-		       "{'type':'paletted_permutations','textures':['test:deep/red'],"
-		       "'palette_key':'test:sheet','permutations':{'pale':'test:swapped'}}]}");
+	test_pack_json(
+		folder, "assets/minecraft/atlases/blocks.json",
+		"{'sources':[{'type':'minecraft:directory','source':'deep','prefix':'p/'},"
+		"{'type':'filter','pattern':{'path':'^gone$'}},"
+		"{'type':'unstitch','resource':'test:sheet','divisor_x':4,'divisor_y':1,'regions':["
+		"{'sprite':'test:part','x':2,'y':0,'width':2,'height':1},"
+		"{'sprite':'test:beyond','x':4,'y':0,'width':2,'height':1}]},"
+		"{'type':'paletted_permutations','textures':['test:deep/red'],"
+		"'palette_key':'test:sheet','permutations':{'pale':'test:swapped'}}]}");
 	struct pack *pack = test_pack_open(lower, folder, NULL);
 	assert_int_equal(test_pack_color(pack, "test:low"), GREEN);
 	assert_int_equal(test_pack_color(pack, "test:p/red"), RED);
@@ -168,12 +172,14 @@ static void font_providers_give_glyphs(void **state)
 	const char *folder = test_folder();
 	test_pack_texture(folder, "glyphs", 6, 2,
 			  (uint32_t[]){WHITE, 0, 0, 0, 0, 0, 0, 0, 0, 0, WHITE, 0});
-	test_pack_json(folder, "assets/minecraft/font/default.json",
-		       "{'providers':[{'type':'space','advances':{' ':7}},{'type':'ttf'},"
-		       "{'type':'reference','id':'test:more'},{'type':'reference','id':'default'}]}");
-	test_pack_json(folder, "assets/test/font/more.json",
-		       "{'providers':[{'type':'bitmap','file':'test:glyphs.png','height':4,'ascent':3,"
-		       "'chars':['\\u0000\\ud83d\\ude00']}]}");
+	test_pack_json(
+		folder, "assets/minecraft/font/default.json",
+		"{'providers':[{'type':'space','advances':{' ':7}},{'type':'ttf'},"
+		"{'type':'reference','id':'test:more'},{'type':'reference','id':'default'}]}");
+	test_pack_json(
+		folder, "assets/test/font/more.json",
+		"{'providers':[{'type':'bitmap','file':'test:glyphs.png','height':4,'ascent':3,"
+		"'chars':['\\u0000\\ud83d\\ude00']}]}");
 	struct pack *pack = test_pack_open(folder, NULL);
 	const struct glyph *glyph = pack_glyph(pack, 0x1f600);
 	assert_ptr_equal(glyph->image, pack_image(pack, "test:glyphs"));

@@ -59,7 +59,9 @@ static void fault_zip_with_an_extra_top_folder(void **state)
 	test_pack_json(outer, "__MACOSX/p/._pack.mcmeta", "");
 	test_pack_json(outer, "__MACOSX/assets/._x", "");
 	test_log_clear();
-	assert_int_equal(color_in(test_pack_zip(test_format("%s/p.zip", test_folder()), outer, ""), NULL), RED);
+	assert_int_equal(
+		color_in(test_pack_zip(test_format("%s/p.zip", test_folder()), outer, ""), NULL),
+		RED);
 	assert_int_equal(color_in(outer, NULL), RED);
 	assert_int_equal(test_log_count("using the pack in its folder p/"), 2);
 }
@@ -68,7 +70,9 @@ static void files_as_windows_saves_them(void **state)
 {
 	(void)state;
 	const char *folder = pack_of(RED);
-	test_pack_block(folder, "b", "\xef\xbb\xbf{\r\n'parent':'Block/Cube_All',\r\n'textures':{'all':'Test:A'}}\r\n\x1a");
+	test_pack_block(folder, "b",
+			"\xef\xbb\xbf{\r\n'parent':'Block/"
+			"Cube_All',\r\n'textures':{'all':'Test:A'}}\r\n\x1a");
 	const char *zip = test_pack_zip(test_format("%s/My Pack.ZIP", test_folder()),
 					test_format("%s/assets/test", folder), "Assets\\Test\\");
 	struct pack *pack = test_pack_open(zip, NULL);
@@ -95,12 +99,14 @@ static void what_is_no_pack_is_refused_by_name(void **state)
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const char *folder = test_folder();
 		for (size_t k = 0; k < 2 && cases[i].files[k]; k++) {
-			test_pack_json(folder, cases[i].files[k], "{'some':'text that is long enough'}");
+			test_pack_json(folder, cases[i].files[k],
+				       "{'some':'text that is long enough'}");
 		}
 		const char *path = test_format("%s/%s", folder, cases[i].path);
 		struct pack *pack;
 		test_log_clear();
-		assert_true(pack_open(&pack, states, &(struct pack_options){.paths = &path, .path_count = 1}) < 0);
+		assert_true(pack_open(&pack, states,
+				      &(struct pack_options){.paths = &path, .path_count = 1}) < 0);
 		assert_int_equal(test_log_count(cases[i].message), 1);
 		assert_int_equal(test_log_count(path), 1);
 	}
@@ -118,17 +124,21 @@ static void overlays_follow_the_jars_format(void **state)
 		{"{'resource':34}", "'formats':[35,40]", false},
 		{"6", "'formats':[5,6]", true},
 		{"{'resource':34}", "'formats':{'min_inclusive':18,'max_inclusive':34}", true},
-		{"{'resource_major':84,'resource_minor':1}", "'min_format':70,'max_format':84", true},
-		{"{'resource_major':84,'resource_minor':1}", "'min_format':[70],'max_format':[84,0]", false},
+		{"{'resource_major':84,'resource_minor':1}", "'min_format':70,'max_format':84",
+		 true},
+		{"{'resource_major':84,'resource_minor':1}",
+		 "'min_format':[70],'max_format':[84,0]", false},
 		{"{'resource_major':84}", "'min_format':[84,1],'max_format':99", false},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-		const char *jar = write_jar(test_format("%s/c.jar", test_folder()), BLUE, cases[i].version);
+		const char *jar =
+			write_jar(test_format("%s/c.jar", test_folder()), BLUE, cases[i].version);
 		const char *folder = pack_of(RED);
 		test_pack_plain(test_format("%s/over", folder), "a", GREEN);
 		test_pack_json(folder, "pack.mcmeta",
 			       test_format("{'overlays':{'entries':[{'directory':'over',%s},"
-					   "{'directory':'absent','formats':[0,999]}]}}", cases[i].range));
+					   "{'directory':'absent','formats':[0,999]}]}}",
+					   cases[i].range));
 		assert_int_equal(color_in(jar, folder), cases[i].applies ? GREEN : RED);
 	}
 }
@@ -149,7 +159,8 @@ static void filters_hide_lower_files(void **state)
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const char *folder = test_folder();
-		test_pack_json(folder, "pack.mcmeta", test_format("{'filter':{'block':[{%s}]}}", cases[i].filter));
+		test_pack_json(folder, "pack.mcmeta",
+			       test_format("{'filter':{'block':[{%s}]}}", cases[i].filter));
 		assert_int_equal(color_in(pack_of(RED), folder), cases[i].color);
 		assert_int_equal(color_in(folder, pack_of(RED)), RED);
 	}
@@ -162,8 +173,11 @@ static void paths_cannot_leave_the_pack(void **state)
 	const char *folder = test_format("%s/pack", outside);
 	test_pack_plain(folder, "own", GREEN);
 	const char *textures = test_format("%s/assets/test/textures", folder);
-	assert_int_equal(symlink("../../../../assets/test/textures/a.png", test_format("%s/out.png", textures)), 0);
-	assert_int_equal(symlink("../../../../assets/test/textures", test_format("%s/far", textures)), 0);
+	assert_int_equal(symlink("../../../../assets/test/textures/a.png",
+				 test_format("%s/out.png", textures)),
+			 0);
+	assert_int_equal(
+		symlink("../../../../assets/test/textures", test_format("%s/far", textures)), 0);
 	assert_int_equal(symlink("own.png", test_format("%s/in.png", textures)), 0);
 	assert_int_equal(mkfifo(test_format("%s/pipe.png", textures), 0600), 0);
 	struct pack *pack = test_pack_open(folder, NULL);
@@ -180,8 +194,10 @@ static void an_oversized_zip_entry_is_refused_unread(void **state)
 	(void)state;
 	const char *folder = pack_of(RED);
 	test_pack_block(folder, "b", CUBE);
-	assert_int_equal(truncate(test_format("%s/assets/test/models/b.json", folder), 17 * MIB), 0);
-	struct pack *pack = test_pack_open(test_pack_zip(test_format("%s/p.zip", test_folder()), folder, ""), NULL);
+	assert_int_equal(truncate(test_format("%s/assets/test/models/b.json", folder), 17 * MIB),
+			 0);
+	struct pack *pack = test_pack_open(
+		test_pack_zip(test_format("%s/p.zip", test_folder()), folder, ""), NULL);
 	test_log_clear();
 	assert_true(test_pack_state(pack, "test:b")->flags & BLOCK_PLACEHOLDER);
 	assert_int_equal(test_log_count("b.json is passed over: over the limit of 16 MiB"), 1);
@@ -203,10 +219,14 @@ static void the_newest_release_jar_is_found(void **state)
 	write_jar(test_format("%s/1.21/1.21.jar", versions), RED, "34");
 	write_jar(test_format("%s/25w46a/25w46a.jar", versions), RED, "70");
 	test_write_text(test_format("%s/26.1/26.1.jar", versions), "an unfinished download");
-	const char *best = write_jar(test_format("%s/.local/share/PrismLauncher/libraries/com/mojang/"
-						 "minecraft/1.21.4/minecraft-1.21.4-client.jar", home), GREEN, "46");
+	const char *best =
+		write_jar(test_format("%s/.local/share/PrismLauncher/libraries/com/mojang/"
+				      "minecraft/1.21.4/minecraft-1.21.4-client.jar",
+				      home),
+			  GREEN, "46");
 	const char *own = pack_of(BLUE);
-	struct pack *pack = test_pack_open_with(&(struct pack_options){.paths = &own, .path_count = 1, .find_jar = true});
+	struct pack *pack = test_pack_open_with(
+		&(struct pack_options){.paths = &own, .path_count = 1, .find_jar = true});
 	assert_string_equal(pack_path(pack, 0), best);
 	assert_int_equal(test_log_count(best), 1);
 	assert_int_equal(test_pack_color(pack, "test:a"), BLUE);
@@ -220,7 +240,8 @@ static void a_world_brings_its_pack_and_biomes(void **state)
 	const char *data = test_format("%s/datapacks/d", world);
 	test_pack_zip(test_format("%s/resources.zip", world), pack_of(GREEN), "");
 	test_pack_plain(data, "unused", RED);
-	test_pack_json(data, "data/test/worldgen/biome/b.json", "{'effects':{'grass_color':1056816}}");
+	test_pack_json(data, "data/test/worldgen/biome/b.json",
+		       "{'effects':{'grass_color':1056816}}");
 	test_write_text(test_format("%s/datapacks/broken.zip", world), "not a zip");
 	struct pack *pack = test_pack_open_with(&(struct pack_options){.world_folder = world});
 	assert_int_equal(test_pack_color(pack, "test:a"), GREEN);
@@ -243,10 +264,12 @@ static void every_allocation_may_fail(void **state)
 		uint64_t before = alloc_count();
 		struct pack *pack;
 		alloc_fail_nth((int64_t)nth);
-		if (pack_open(&pack, states, &(struct pack_options){.paths = &folder, .path_count = 1}) == 0) {
+		if (pack_open(&pack, states,
+			      &(struct pack_options){.paths = &folder, .path_count = 1}) == 0) {
 			assert_int_equal(pack_block(pack, id)->part_count, 1);
 			assert_non_null(pack_glyph(pack, 'a'));
-			assert_int_equal(pack_biome_tint(pack, BIOME_PLAINS, TINT_GRASS, 0, 0) >> 24, 255);
+			assert_int_equal(
+				pack_biome_tint(pack, BIOME_PLAINS, TINT_GRASS, 0, 0) >> 24, 255);
 			pack_release(pack);
 		} else {
 			refusals++;

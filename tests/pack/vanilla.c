@@ -20,7 +20,8 @@ static void check_facts(struct pack *pack)
 		uint8_t emission, opacity, fluid;
 		uint16_t flags, not_flags;
 	} cases[] = {
-		{"stone", 0, 15, FLUID_NONE, BLOCK_CUBE | BLOCK_OPAQUE | BLOCK_SHADES | BLOCK_SOLID, 0},
+		{"stone", 0, 15, FLUID_NONE, BLOCK_CUBE | BLOCK_OPAQUE | BLOCK_SHADES | BLOCK_SOLID,
+		 0},
 		{"grass_block", 0, 15, FLUID_NONE, BLOCK_CUBE | BLOCK_OPAQUE, 0},
 		{"oak_leaves", 0, 1, FLUID_NONE, BLOCK_CUBE | BLOCK_SHADES, BLOCK_OPAQUE},
 		{"glass", 0, 0, FLUID_NONE, BLOCK_CUBE, BLOCK_OPAQUE | BLOCK_SHADES},
@@ -54,7 +55,8 @@ static void check_facts(struct pack *pack)
 	assert_int_equal(test_pack_state(pack, "vine")->tint, TINT_FOLIAGE);
 	assert_int_equal(test_pack_state(pack, "birch_leaves")->tint_color, 0xff55a780);
 	assert_int_equal(test_pack_state(pack, "redstone_wire[power=15]")->tint_color, 0xff0032ff);
-	assert_int_not_equal(test_pack_state(pack, "glass")->kin, test_pack_state(pack, "ice")->kin);
+	assert_int_not_equal(test_pack_state(pack, "glass")->kin,
+			     test_pack_state(pack, "ice")->kin);
 	assert_true(test_pack_state(pack, "grass")->offset_y > 0);
 	test_pack_close(pack);
 }
@@ -80,7 +82,8 @@ static void every_pattern_in_the_facts_names_a_block(void **state)
 	assert_int_equal(table_load(&facts, &arena, "data/block-facts.tsv"), 0);
 	assert_int_equal(table_load(&blocks, &arena, "data/default-states.tsv"), 0);
 	for (size_t i = 0; i < facts.count; i++) {
-		char *rest = arena_copy(&arena, facts.rows[i].field[3], strlen(facts.rows[i].field[3]));
+		char *rest =
+			arena_copy(&arena, facts.rows[i].field[3], strlen(facts.rows[i].field[3]));
 		while (rest) {
 			struct table_row row = {.field[3] = strsep(&rest, " ")};
 			struct block_facts found = {0};
@@ -131,11 +134,13 @@ static void no_state_of_the_test_worlds_is_missing(void **state)
 		/* A wall with no post and no side has nothing to show, in the game too. */
 		bool bare_wall = strstr(stored->text, "east=none,north=none,south=none,up=false") &&
 				 strstr(stored->text, "west=none");
-		bool invisible = strstr("cave_air void_air barrier light structure_void moving_piston",
-					stored->name + strlen("minecraft:"));
+		bool invisible =
+			strstr("cave_air void_air barrier light structure_void moving_piston",
+			       stored->name + strlen("minecraft:"));
 		bool shown = block->part_count || block->flags & BLOCK_ENTITY_DRAWN || block->fluid;
 		if (block->problem || !(shown || bare_wall || invisible)) {
-			fail_msg("%s: %s", stored->text, block->problem ? block->problem : "not drawn");
+			fail_msg("%s: %s", stored->text,
+				 block->problem ? block->problem : "not drawn");
 		}
 	}
 	assert_int_equal(test_log_count(""), 0);
@@ -151,20 +156,23 @@ static void biome_colours_are_the_games(void **state)
 		enum tint tint;
 		uint32_t rgb;
 	} cases[] = {
-		{"plains", TINT_GRASS, 0x91bd59},   {"plains", TINT_FOLIAGE, 0x77ab2f},
-		{"jungle", TINT_GRASS, 0x59c93c},   {"desert", TINT_GRASS, 0xbfb755},
+		{"plains", TINT_GRASS, 0x91bd59},      {"plains", TINT_FOLIAGE, 0x77ab2f},
+		{"jungle", TINT_GRASS, 0x59c93c},      {"desert", TINT_GRASS, 0xbfb755},
 		{"dark_forest", TINT_GRASS, 0x507a32}, {"badlands", TINT_FOLIAGE, 0x9e814d},
-		{"swamp", TINT_WATER, 0x617b64},    {"test:unknown", TINT_GRASS, 0x91bd59},
+		{"swamp", TINT_WATER, 0x617b64},       {"test:unknown", TINT_GRASS, 0x91bd59},
 	};
 	struct pack *pack = test_pack_open(test_fixture("client.jar"), NULL);
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		biome_id biome = (biome_id)states_biome(pack_states(pack), cases[i].biome);
-		assert_int_equal(__builtin_bswap32(pack_biome_tint(pack, biome, cases[i].tint, 0, 0)) >> 8, cases[i].rgb);
+		assert_int_equal(
+			__builtin_bswap32(pack_biome_tint(pack, biome, cases[i].tint, 0, 0)) >> 8,
+			cases[i].rgb);
 	}
 	biome_id swamp = (biome_id)states_biome(pack_states(pack), "swamp");
 	uint32_t in_patches = 0;
 	for (int32_t i = 0; i < 1000; i++) {
-		in_patches += pack_biome_tint(pack, swamp, TINT_GRASS, i * 37 - 9000, i * -11) == 0xff3c764c;
+		in_patches += pack_biome_tint(pack, swamp, TINT_GRASS, i * 37 - 9000, i * -11) ==
+			      0xff3c764c;
 	}
 	assert_in_range(in_patches, 350, 500);
 	test_pack_close(pack);
@@ -174,13 +182,19 @@ static void biome_colours_are_the_games(void **state)
 static uint64_t digest(struct pack *pack, state_id id)
 {
 	const struct block *block = pack_block(pack, id);
-	uint64_t hash = (uint64_t)block->flags << 16 | (uint64_t)block->full_faces << 8 | block->opacity;
-	for (const struct model_choice *part = block->parts; part && part < block->parts + block->part_count; part++) {
-		for (const struct model *model = part->models; model < part->models + part->model_count; model++) {
+	uint64_t hash =
+		(uint64_t)block->flags << 16 | (uint64_t)block->full_faces << 8 | block->opacity;
+	for (const struct model_choice *part = block->parts;
+	     part && part < block->parts + block->part_count; part++) {
+		for (const struct model *model = part->models;
+		     model < part->models + part->model_count; model++) {
 			for (uint32_t i = 0; i < model->quad_count; i++) {
-				const struct quad_shape *shape = pack_shape(pack, model->quads[i].shape);
-				hash += pack_sprite_mean(pack, shape->sprite) + model->quads[i].layer;
-				hash = XXH3_64bits_withSeed(shape, offsetof(struct quad_shape, sprite), hash);
+				const struct quad_shape *shape =
+					pack_shape(pack, model->quads[i].shape);
+				hash += pack_sprite_mean(pack, shape->sprite) +
+					model->quads[i].layer;
+				hash = XXH3_64bits_withSeed(
+					shape, offsetof(struct quad_shape, sprite), hash);
 			}
 		}
 	}

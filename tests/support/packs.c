@@ -29,14 +29,18 @@ void test_pack_texture(const char *folder, const char *name, uint32_t width, uin
 	}
 	spng_ctx *context = spng_ctx_new(SPNG_CTX_ENCODER);
 	spng_set_option(context, SPNG_ENCODE_TO_BUFFER, 1);
-	spng_set_ihdr(context, &(struct spng_ihdr){.width = width, .height = height, .bit_depth = 8,
+	spng_set_ihdr(context, &(struct spng_ihdr){.width = width,
+						   .height = height,
+						   .bit_depth = 8,
 						   .color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA});
-	int status = spng_encode_image(context, pixels, count * 4, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
+	int status =
+		spng_encode_image(context, pixels, count * 4, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
 	assert_int_equal(status, 0);
 	size_t size;
 	void *png = spng_get_png_buffer(context, &size, &status);
 	const char *key = strchr(name, ':') ? name : test_format("test:%s", name);
-	test_write(test_format("%s/%s", folder, key_path("assets", "textures/", key, ".png").text), png, size);
+	test_write(test_format("%s/%s", folder, key_path("assets", "textures/", key, ".png").text),
+		   png, size);
 	free(png);
 	spng_ctx_free(context);
 	free(pixels);
@@ -62,7 +66,8 @@ const char *test_pack_zip(const char *zip, const char *folder, const char *prefi
 	assert_non_null(out);
 	for (size_t i = 0; i < files.count; i++) {
 		const char *name = files.files[i].stored_name;
-		zip_source_t *source = zip_source_file(out, test_format("%s/%s", folder, name), 0, 0);
+		zip_source_t *source =
+			zip_source_file(out, test_format("%s/%s", folder, name), 0, 0);
 		assert_true(zip_file_add(out, test_format("%s%s", prefix, name), source, 0) >= 0);
 	}
 	assert_int_equal(zip_close(out), 0);
