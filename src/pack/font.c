@@ -229,7 +229,9 @@ const struct glyph *pack_glyph(struct pack *pack, uint32_t code_point)
 	const struct font *font = atomic_load_explicit(&pack->font, memory_order_acquire);
 	if (!font) {
 		pthread_mutex_lock(&pack->lock);
-		font = pack->font = pack->font ? pack->font : load_font(pack);
+		font = pack->font;
+		font = font ? font : load_font(pack);
+		pack->font = font;
 		pthread_mutex_unlock(&pack->lock);
 	}
 	if (!font) {
