@@ -8,6 +8,7 @@
 
 #define FOURCC_XRGB8888 0x34325258U
 #define FOURCC_XRGB2101010 0x30335258U
+#define FOURCC_XBGR2101010 0x30334258U
 #define MAX_CONFIGS 512
 
 struct target {
@@ -128,11 +129,21 @@ static bool allocate_surface(struct target *target, struct attachments *made)
 	return false;
 }
 
+/* Planes that scan out ten bits differ in which order of channels they take. */
+static bool allocate_window(struct target *target, struct attachments *made)
+{
+	if (allocate_surface(target, made)) {
+		return true;
+	}
+	made->descriptor.fourcc = FOURCC_XBGR2101010;
+	return made->descriptor.request.color == TARGET_HDR && allocate_surface(target, made);
+}
+
 static bool allocate(struct target *target, struct attachments *made)
 {
 	const struct target_request *request = &made->descriptor.request;
 	bool window = target->window.create != NULL;
-	if (window && !allocate_surface(target, made)) {
+	if (window && !allocate_window(target, made)) {
 		return false;
 	}
 	bool floating = request->color != TARGET_SDR;
