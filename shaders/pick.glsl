@@ -16,7 +16,7 @@ const uint TRANSLUCENT = 2u;
 struct Batch {
 	uint clusters; // their address
 	uint masks;    // index << 7 | number of clusters
-	uint page;     // of the mesh's first quad
+	uint page;     // of the mesh's first quad; the top four bits are columns drawn in full detail
 	uint extra;    // 1 if new to the view; for translucent quads, where their order is, or 0
 };
 
@@ -33,6 +33,11 @@ layout(std430, binding = 1) buffer Masks {
 layout(std430, binding = 2) buffer Counts {
 	uint counts[];
 };
+
+uint page_of(Batch batch)
+{
+	return batch.page & 0xfffffffu;
+}
 
 uint layer_of(uint batch)
 {
@@ -61,7 +66,7 @@ uint quad_index(Batch batch, uint layer, uint quad)
 		uint word = batch.extra - 0x80000000u + quad;
 		quad = arena_texel(word >> 2)[word & 3u];
 	}
-	return batch.page * 2u * PAGE_TEXELS + quad;
+	return page_of(batch) * 2u * PAGE_TEXELS + quad;
 }
 
 #ifdef CHOOSE
@@ -221,6 +226,19 @@ bool cluster_may_show(Section section, uvec4 cluster, out float range)
 #endif
 }
 
+// Far terrain reaches in under full detail, so that there is never a gap, and gives way to it here.
+uvec2 without_detailed(Batch batch, uint layer, uint first, uvec2 mask)
+{
+	for (uint i = 0u; i < 64u; i++) {
+		if (has_bit(mask, i)) {
+			uint place = quad_record(quad_index(batch, layer, first + i)).x;
+			uint column = (place >> 3 & 1u) | (place >> 6 & 2u);
+			mask[i >> 5] ^= (batch.page >> (28u + column) & 1u) << (i & 31u);
+		}
+	}
+	return mask;
+}
+
 shared uint total;
 #ifndef PLAIN
 shared uint survivors;
@@ -234,7 +252,7 @@ void main()
 	uint lane = gl_LocalInvocationID.x;
 	Batch batch = batches[index];
 	uint layer = layer_of(index);
-	Section section = section_at(batch.page);
+	Section section = section_at(page_of(batch));
 	uint mask_index = (batch.masks >> 7) + lane;
 	bool has_cluster = lane < (batch.masks & 127u);
 	if (lane == 0u) {
@@ -298,6 +316,9 @@ void main()
 	mask = uvec4(verdicts[lane * 4u], verdicts[lane * 4u + 1u], verdicts[lane * 4u + 2u],
 		verdicts[lane * 4u + 3u]);
 #endif
+	if (batch.page != page_of(batch)) {
+		mask.zw = without_detailed(batch, layer, cluster.x, mask.zw);
+	}
 	if (has_cluster) {
 		masks[mask_index] = mask;
 		atomicAdd(total, count_bits(mask.zw));

@@ -73,10 +73,15 @@ struct Quad {
 };
 
 // `index` counts quads from the start of the arena.
-Quad quad_at(Section section, uint index)
+uvec2 quad_record(uint index)
 {
 	uvec4 pair = arena_texel(index >> 1);
-	uvec2 record = (index & 1u) == 0u ? pair.xy : pair.zw;
+	return (index & 1u) == 0u ? pair.xy : pair.zw;
+}
+
+Quad quad_at(Section section, uint index)
+{
+	uvec2 record = quad_record(index);
 	uint shape = (record.x >> 29 << 16) | (record.y & 0xffffu);
 
 	Quad quad;

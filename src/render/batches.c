@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/util.h"
+#include "world/world.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -76,8 +77,24 @@ static int lay_out(struct batches *batches, const struct meshes *meshes)
 	return 0;
 }
 
+/* A bit, z << 1 | x, for each chunk column of a level 1 mesh that is drawn in full detail. */
+static uint32_t detailed_columns(const struct published *mesh, const struct meshes *meshes,
+				 const struct view *view)
+{
+	uint32_t bits = 0;
+	for (int32_t i = 0; mesh->level == 1 && i < 4; i++) {
+		struct section_pos eye = section_of(camera_block(&view->camera));
+		struct column_pos pos = {mesh->pos.x * 2 + (i & 1), mesh->pos.z * 2 + (i >> 1)};
+		if (column_in_range(pos, (struct column_pos){eye.x, eye.z}, view->distance) &&
+		    grid_column(meshes->grids[0], pos)) {
+			bits |= 1U << i;
+		}
+	}
+	return bits;
+}
+
 static struct batch *add_layer(struct batch *out, const struct published *mesh, enum layer layer,
-			       uint32_t extra)
+			       uint32_t detailed, uint32_t extra)
 {
 	uint32_t first = 0;
 	for (uint32_t earlier = 0; earlier < layer; earlier++) {
@@ -87,7 +104,7 @@ static struct batch *add_layer(struct batch *out, const struct published *mesh, 
 		*out++ = (struct batch){mesh->cluster_address + first,
 					(mesh->first_mask + first) << 7 |
 						MIN(end - first, BATCH_CLUSTERS),
-					mesh->pages.first, extra};
+					detailed << 28 | mesh->pages.first, extra};
 	}
 	return out;
 }
@@ -101,7 +118,8 @@ static uint32_t order_address(const struct published *mesh, uint32_t view)
 	       mesh->quads[LAYER_SOLID] - mesh->quads[LAYER_CUTOUT];
 }
 
-static void fill(struct batches *batches, struct meshes *meshes, uint32_t view)
+static void fill(struct batches *batches, struct meshes *meshes, const struct view *view,
+		 uint32_t view_index)
 {
 	struct batch *out[LAYER_COUNT];
 	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
@@ -109,14 +127,22 @@ static void fill(struct batches *batches, struct meshes *meshes, uint32_t view)
 	}
 	const struct sweep *sweep = &batches->sweep;
 	for (size_t i = 0; i < sweep->count; i++) {
-		struct published *near = &meshes->slots[sweep->slots[i]];
-		const struct published *far = &meshes->slots[sweep->slots[sweep->count - 1 - i]];
-		uint32_t is_new = ~(uint32_t)near->listed_in >> view & 1;
-		near->listed_in |= (uint8_t)(1U << view);
-		out[LAYER_SOLID] = add_layer(out[LAYER_SOLID], near, LAYER_SOLID, is_new);
-		out[LAYER_CUTOUT] = add_layer(out[LAYER_CUTOUT], near, LAYER_CUTOUT, is_new);
-		out[LAYER_TRANSLUCENT] = add_layer(out[LAYER_TRANSLUCENT], far, LAYER_TRANSLUCENT,
-						   order_address(far, view));
+		struct published *mesh = &meshes->slots[sweep->slots[i]];
+		uint32_t detailed = detailed_columns(mesh, meshes, view);
+		uint32_t is_new = ~(uint32_t)mesh->listed_in >> view_index & 1;
+		mesh->listed_in |= (uint8_t)(1U << view_index);
+		for (enum layer layer = LAYER_SOLID; layer < LAYER_TRANSLUCENT; layer++) {
+			out[layer] = add_layer(out[layer], mesh, layer, detailed, is_new);
+		}
+	}
+	for (size_t i = sweep->count; i--;) {
+		const struct published *mesh = &meshes->slots[sweep->slots[i]];
+		if (mesh->clusters[LAYER_TRANSLUCENT]) {
+			out[LAYER_TRANSLUCENT] =
+				add_layer(out[LAYER_TRANSLUCENT], mesh, LAYER_TRANSLUCENT,
+					  detailed_columns(mesh, meshes, view),
+					  order_address(mesh, view_index));
+		}
 	}
 	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
 		struct batch *end = batches->items + batches->first_batch[layer + 1];
@@ -164,7 +190,7 @@ int batches_update(struct batches *batches, struct meshes *meshes, const struct 
 		return -ENOMEM;
 	}
 	if (batches->fresh) {
-		fill(batches, meshes, view_index);
+		fill(batches, meshes, view, view_index);
 	}
 	batches->revision = meshes->revision;
 	batches->eye = eye;

@@ -70,7 +70,6 @@ static void release_slot(struct meshes *meshes, uint32_t slot)
 	free(mesh->sorting);
 	*mesh = (struct published){.next_free = meshes->first_free};
 	meshes->first_free = slot;
-	meshes->revision++;
 }
 
 void meshes_clear(struct meshes *meshes)
@@ -82,6 +81,7 @@ void meshes_clear(struct meshes *meshes)
 		grid_clear(meshes->grids[level]);
 	}
 	meshes->shape_count = 0;
+	meshes->revision++;
 }
 
 /* 0 when out of memory. */
@@ -120,25 +120,25 @@ static void describe_clusters(struct published *published, const struct mesh *me
 		published->clusters[cluster->layer]++;
 		published->quads[cluster->layer] += cluster->count;
 	}
+	int8_t top = published->level ? 34 : 18; /* far terrain may reach a section higher */
 	for (uint32_t first = mesh->quad_count - mesh->translucent_count; first < mesh->quad_count;
 	     first += CLUSTER_QUADS) {
 		uint8_t count = (uint8_t)MIN(mesh->quad_count - first, (uint32_t)CLUSTER_QUADS);
 		*out++ = (struct cluster_texel){first, count, FACE_NONE, .low = {-2, -2, -2},
-						.high = {18, 18, 18}};
+						.high = {18, top, 18}};
 		published->clusters[LAYER_TRANSLUCENT]++;
 	}
 	published->quads[LAYER_TRANSLUCENT] = mesh->translucent_count;
 }
 
-static int keep_centres(struct published *published, struct section_pos pos, uint32_t level,
-			const struct mesh *mesh)
+static int keep_centres(struct published *published, const struct mesh *mesh)
 {
 	size_t bytes = mesh->translucent_count * sizeof(*mesh->centres);
 	published->sorting = malloc(sizeof(struct sorting) + bytes);
 	if (!published->sorting) {
 		return -ENOMEM;
 	}
-	*published->sorting = (struct sorting){.pos = pos, .level = level};
+	memset(published->sorting, 0, sizeof(struct sorting));
 	memcpy(published->sorting->centres, mesh->centres, bytes);
 	return 0;
 }
@@ -151,7 +151,7 @@ static int place(struct meshes *meshes, struct published *published, struct sect
 	struct arena_bytes texels = {mesh->texels, (size_t)mesh->texel_count * TEXEL_BYTES};
 	size_t cluster_bytes = (size_t)cluster_count * TEXEL_BYTES;
 	if (alloc_reserve(&meshes->scratch, &meshes->scratch_bytes, cluster_bytes, 1) < 0 ||
-	    (mesh->needs_sorting && keep_centres(published, pos, level, mesh) < 0) ||
+	    (mesh->needs_sorting && keep_centres(published, mesh) < 0) ||
 	    mesh_arena_take(&meshes->arena, texels.size + cluster_bytes, &published->pages) < 0) {
 		return -ENOMEM;
 	}
@@ -159,6 +159,8 @@ static int place(struct meshes *meshes, struct published *published, struct sect
 	if (take_masks(meshes, cluster_count, &published->first_mask) < 0) {
 		return -ENOMEM;
 	}
+	published->pos = pos;
+	published->level = level;
 	describe_clusters(published, mesh, meshes->scratch);
 	published->face_count = mesh->face_count;
 	meshes->totals.faces += mesh->face_count;
@@ -172,7 +174,6 @@ static int place(struct meshes *meshes, struct published *published, struct sect
 				    shades + mesh->shade_count}};
 	mesh_arena_write(&meshes->arena, &published->pages, 0, label, texels,
 			 (struct arena_bytes){meshes->scratch, cluster_bytes});
-	meshes->revision++;
 	return 0;
 }
 
@@ -197,6 +198,7 @@ int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level
 		error = grid_publish(meshes->grids[level], pos, mesh, slot);
 	}
 	release_slot(meshes, error ? slot : old);
+	meshes->revision++;
 	return error;
 }
 
@@ -204,6 +206,7 @@ void meshes_retract(struct meshes *meshes, struct section_pos pos, uint32_t leve
 {
 	release_slot(meshes, slot_at(meshes, pos, level));
 	grid_retract(meshes->grids[level], pos);
+	meshes->revision++;
 }
 
 int meshes_update_shapes(struct meshes *meshes, const struct pack *pack)
@@ -248,7 +251,7 @@ int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
 	struct pages *pages = &sorting->order[view].pages;
 	float *last = sorting->order[view].eye;
 	float eye[3];
-	order_eye(camera, sorting->pos, sorting->level, eye);
+	order_eye(camera, mesh->pos, mesh->level, eye);
 	if (pages->count && eye[0] == last[0] && eye[1] == last[1] && eye[2] == last[2]) {
 		return 0;
 	}

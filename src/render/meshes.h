@@ -10,8 +10,6 @@
 
 /* What it takes to sort a mesh's translucent quads, and each view's last result. */
 struct sorting {
-	struct section_pos pos;
-	uint32_t level;
 	struct {
 		struct pages pages; /* a 32-bit quad index for each */
 		float eye[3];
@@ -20,6 +18,8 @@ struct sorting {
 };
 
 struct published {
+	struct section_pos pos;
+	uint32_t level;
 	struct pages pages; /* the mesh's texels, then one for each cluster */
 	uint32_t cluster_address;
 	uint32_t first_mask; /* one for each cluster, in every view's buffer of masks */
@@ -37,7 +37,7 @@ struct meshes {
 	size_t slot_capacity;
 	uint32_t slot_count, first_free;
 	struct ranges masks;
-	uint64_t revision; /* rises whenever the set of quads changes */
+	uint64_t revision; /* rises with every publication and retraction */
 	struct renderer_stats totals;
 
 	struct pages shapes; /* the pack's, from index 0 */
