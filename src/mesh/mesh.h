@@ -82,3 +82,9 @@ struct mesh {
 };
 
 void mesh_destroy(struct mesh *mesh);
+
+const struct quad_shape *mesh_quad_shape(const struct mesh *mesh, const struct pack *pack,
+					 struct quad quad);
+/* Where its vertices are, as section-local x, y, z. */
+void mesh_quad_corners(const struct mesh *mesh, const struct pack *pack, struct quad quad,
+		       float corners[4][3]);

@@ -32,6 +32,20 @@ static inline uint32_t snapshot_index(int x, int y, int z)
 	return (uint32_t)((y + 1) * SNAPSHOT_LAYER + (z + 1) * SNAPSHOT_SIDE + x + 1);
 }
 
+/* From a cell to its neighbour, in a snapshot. */
+static inline int snapshot_step(enum face face)
+{
+	static const int16_t steps[FACE_COUNT + 1] = {
+		-SNAPSHOT_LAYER, SNAPSHOT_LAYER, -SNAPSHOT_SIDE, SNAPSHOT_SIDE, -1, 1, 0};
+	return steps[face];
+}
+
+/* Where a cell of the section itself, y << 8 | z << 4 | x, is in a snapshot. */
+static inline uint32_t snapshot_index_of(uint32_t cell)
+{
+	return snapshot_index((int)(cell & 15), (int)(cell >> 8), (int)(cell >> 4 & 15));
+}
+
 /* A NULL column is not loaded. The middle one is never NULL. */
 void neighbourhood_init(struct neighbourhood *around, const struct column *const *columns,
 			int32_t section_y);
@@ -45,7 +59,13 @@ void snapshot_light(const struct neighbourhood *around, uint8_t *light);
 /* Cells outside the loaded world take the nearest biome of the middle section. */
 void snapshot_biomes(const struct neighbourhood *around, biome_id *biomes);
 
-/* One cell of the last, for any coordinates from -16 to 31. */
+/* Fills in a word for each state of a palette. */
+typedef void snapshot_mapper(void *user, const state_id *palette, uint32_t count, uint32_t *words);
+/* Like snapshot_states(), with each state replaced by its word. */
+void snapshot_words(const struct neighbourhood *around, snapshot_mapper *map, void *user,
+		    uint32_t *words);
+
+/* One cell of snapshot_biomes(), for any coordinates from -16 to 31. */
 biome_id neighbourhood_biome(const struct neighbourhood *around, int x, int y, int z);
 
 /* The game's seed for a position, from which variants and offsets follow. */

@@ -1,0 +1,147 @@
+/* A mesh while it is being made: quads in the order that they were found, with shades and shapes. */
+#pragma once
+
+#include "base/util.h"
+#include "mesh/mesh.h"
+
+#include <string.h>
+
+/*
+ * Whole-block bounds as sets of bits, so that their union is an OR and a move is a shift:
+ * coordinate c of axis a is bit a * BOUNDS_BITS + c + BOUNDS_BIAS.
+ */
+#define BOUNDS_BITS 21
+#define BOUNDS_BIAS 2
+#define BOUNDS_AXIS ((UINT64_C(1) << BOUNDS_BITS) - 1)
+
+/*
+ * Quads are sorted into buckets: by layer, facing, darkness and then eighth of the section. After
+ * those come the translucent quads, and last the backs of level water, from the top down.
+ */
+#define BUCKET_GROUPS (2 * (FACE_COUNT + 1) * 2)
+#define BUCKET_TRANSLUCENT (BUCKET_GROUPS * 8)
+#define BUCKET_COUNT (BUCKET_TRANSLUCENT + 1 + 16)
+
+#define TINT_NONE UINT32_MAX
+
+enum {
+	MERGES_S = 1 << 0, /* its light is constant along s */
+	MERGES_T = 1 << 1,
+	MERGES_BACK = 1 << 2 /* the back of a fluid's top, which shares its cell with the front */
+};
+
+struct draft_quad {
+	struct quad quad;
+	uint64_t bounds;
+	uint8_t bucket;
+	uint8_t merges;
+};
+
+/* The bytes of a struct quad_shade. */
+struct shade_key {
+	uint64_t light;
+	uint64_t tint_offset;
+};
+
+struct draft {
+	struct draft_quad *quads;
+	size_t quad_count, quad_capacity;
+	uint32_t merged; /* faces that have become part of another */
+	bool tilted;     /* some translucent quad is not the level top of a fluid */
+	int error;       /* sticky */
+
+	struct shade_key *shades;
+	size_t shade_count, shade_capacity;
+	uint16_t *slots; /* a hash table of shade indices plus one */
+	size_t slot_capacity;
+	uint32_t slot_bits;
+
+	struct quad_shape *shapes;
+	size_t shape_count, shape_capacity;
+
+	uint32_t ending[4096]; /* for merging: by cell, the quad that ends there */
+};
+
+void draft_begin(struct draft *draft);
+void draft_finish(struct draft *draft);
+
+/* Makes room for `count` more quads, each with a shade of its own. False after an error. */
+bool draft_grow(struct draft *draft, size_t count);
+/* The index of a shape that is the mesh's own, or 0 after an error. */
+uint32_t draft_add_shape(struct draft *draft, const struct quad_shape *shape);
+uint32_t draft_add_shade(struct draft *draft, uint32_t slot, struct shade_key key);
+/* The bounds of a shape in the cell at the origin, if it may also be shifted this far. */
+uint64_t shape_bounds(const struct quad_shape *shape, float shift_xz, float sink);
+
+/* Joins the quads from `first` on that lie on `face`, allow it, and have this MERGES_BACK bit. */
+void draft_merge(struct draft *draft, size_t first, enum face face, uint8_t back);
+
+static inline bool draft_reserve(struct draft *draft, size_t count)
+{
+	return draft->quad_count + count <= draft->quad_capacity || draft_grow(draft, count);
+}
+
+static inline uint32_t shade_slot(const struct draft *draft, struct shade_key key)
+{
+	uint64_t mixed = key.light + key.tint_offset * UINT64_C(0xc2b2ae3d27d4eb4f);
+	return (uint32_t)(mixed * UINT64_C(0x9e3779b97f4a7c15) >> (64 - draft->slot_bits));
+}
+
+static ALWAYS_INLINE uint32_t draft_shade(struct draft *draft, struct shade_key key)
+{
+	uint32_t slot = shade_slot(draft, key);
+	for (uint32_t entry; (entry = draft->slots[slot]);) {
+		const struct shade_key *found = &draft->shades[entry - 1];
+		if (((found->light ^ key.light) | (found->tint_offset ^ key.tint_offset)) == 0) {
+			return entry - 1;
+		}
+		slot = (slot + 1) & ((1U << draft->slot_bits) - 1);
+	}
+	return draft_add_shade(draft, slot, key);
+}
+
+static inline uint64_t bounds_moved(uint64_t bounds, uint32_t cell)
+{
+	return (bounds & BOUNDS_AXIS) << (cell & 15) |
+	       (bounds & BOUNDS_AXIS << BOUNDS_BITS) << (cell >> 8) |
+	       (bounds & BOUNDS_AXIS << 2 * BOUNDS_BITS) << (cell >> 4 & 15);
+}
+
+/* One side of the cell at the origin; the whole of it for FACE_NONE. */
+static inline uint64_t bounds_of_side(enum face face)
+{
+	uint64_t bounds = 0;
+	for (int axis = 0; axis < 3; axis++) {
+		int step = face_step(face)[axis];
+		uint64_t ends = step == 0 ? 3 : step < 0 ? 1 : 2;
+		bounds |= ends << (axis * BOUNDS_BITS + BOUNDS_BIAS);
+	}
+	return bounds;
+}
+
+/* What is known of a quad when it is added. */
+struct face_draft {
+	uint32_t cell, shape;
+	uint32_t layer, facing;
+	uint32_t occlusion; /* the nine bits of struct quad */
+	struct shade_key shade;
+	uint64_t bounds; /* in the cell at the origin */
+	uint32_t merges;
+};
+
+/* There is room for it. */
+static ALWAYS_INLINE struct draft_quad *draft_add(struct draft *draft, struct face_draft face)
+{
+	uint32_t cell = face.cell;
+	uint32_t dark = (face.shade.light & UINT64_C(0x00ff00ff00ff00ff)) == 0;
+	uint32_t eighth = (cell >> 9 & 4) | (cell >> 6 & 2) | (cell >> 3 & 1);
+	uint32_t group = (face.layer * (FACE_COUNT + 1) + face.facing) * 2 + dark;
+	uint32_t shade = draft_shade(draft, face.shade);
+	struct draft_quad *added = &draft->quads[draft->quad_count++];
+	added->quad.place = cell | face.occlusion << 20 | face.shape >> 16 << 29;
+	added->quad.look = (face.shape & 0xffff) | shade << 16;
+	added->bounds = bounds_moved(face.bounds, cell);
+	added->bucket = (uint8_t)MIN(group * 8 + eighth, (uint32_t)BUCKET_TRANSLUCENT);
+	added->merges = (uint8_t)face.merges;
+	return added;
+}
