@@ -21,6 +21,9 @@
 #define VECTOR_CLONES
 #endif
 
+/* For a function whose speed depends on its callers' constants, or on their vector target. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define PI 3.14159265358979323846

@@ -70,6 +70,7 @@ struct terrain_stats {
 	uint64_t frozen;    /* handed to a worker */
 	uint64_t published; /* calls of the sink's `publish` */
 	uint64_t stale;     /* results refused by their tokens */
+	uint64_t failed;    /* given up for want of memory or for their size, with one message */
 	uint32_t waiting;   /* columns in range with dirty sections */
 	uint32_t jobs;      /* queued, running or waiting to be published; each is of one column */
 	uint32_t columns;   /* loaded */
@@ -93,6 +94,9 @@ bool terrain_complete(const struct terrain *terrain);
 /* The column is loaded, and each of its sections has been meshed at least once. */
 bool terrain_column_shown(const struct terrain *terrain, struct column_pos pos);
 
+/* While held, it meshes as far as the budget allows and publishes nothing. */
+void terrain_hold(struct terrain *terrain, bool held);
+
 /*
  * A resource reload, or with the same pack a renderer's recovery. Retracts every mesh, so call it
  * before the sink forgets them.
@@ -106,4 +110,6 @@ void terrain_raise(struct terrain *terrain, enum terrain_epoch epoch);
  */
 void terrain_set_hooks(struct terrain *terrain, struct terrain_hooks *hooks);
 
+struct pack *terrain_pack(const struct terrain *terrain);
+struct world *terrain_world(const struct terrain *terrain);
 struct terrain_stats terrain_stats(const struct terrain *terrain);

@@ -10,10 +10,14 @@
 void tints_begin(struct tints *tints, const struct neighbourhood *around)
 {
 	memset(tints->ready, 0, sizeof(tints->ready));
-	tints->layer_shift = 2;
+	tints->layer_shift = tints->square_shift = 2;
 	for (uint32_t i = AROUND_COLUMNS; i < 2 * AROUND_COLUMNS; i++) {
-		if (around->sections[i] && around->sections[i]->block_biomes) {
+		const struct section *section = around->sections[i];
+		if (section && section->block_biomes) {
 			tints->layer_shift = 0;
+		}
+		if (section && (section->block_biomes || section->flat_biomes)) {
+			tints->square_shift = 0;
 		}
 	}
 }
@@ -76,9 +80,9 @@ static void read_biomes(struct biome_grid *grid, const struct neighbourhood *aro
 
 void tints_prepare(struct tints *tints, const struct cells *cells, enum tint tint, uint32_t layer)
 {
-	uint32_t shift = tints->layer_shift;
+	uint32_t shift = tints->square_shift;
 	struct biome_grid grid;
-	read_biomes(&grid, cells->around, (int)(layer << shift), shift);
+	read_biomes(&grid, cells->around, (int)(layer << tints->layer_shift), shift);
 	struct block_pos origin = cells_block_pos(cells, 0);
 	biome_id biome = grid.biomes[0][0];
 	bool varies = pack_biome_tint_varies(cells->pack, biome, tint);

@@ -5,6 +5,7 @@
 
 struct tints {
 	uint32_t layer_shift;          /* from y to its layer of biomes */
+	uint32_t square_shift;         /* from x or z to its square of one biome */
 	uint16_t ready[TINT_COUNT];    /* a bit for each layer */
 	uint8_t masks[TINT_COUNT][16]; /* 0 where a layer is all of one colour, else 255 */
 	uint32_t colors[TINT_COUNT][16][256];
