@@ -118,6 +118,20 @@ struct world *terrain_world(const struct terrain *terrain)
 	return terrain->options.world;
 }
 
+struct terrain_hooks *terrain_hooks(const struct terrain *terrain)
+{
+	return terrain->hooks;
+}
+
+uint64_t terrain_epochs(const struct terrain *terrain)
+{
+	uint64_t sum = 0;
+	for (int epoch = 0; epoch < EPOCH_COUNT; epoch++) {
+		sum += terrain->epochs[epoch];
+	}
+	return sum;
+}
+
 struct terrain_stats terrain_stats(const struct terrain *terrain)
 {
 	struct terrain_stats stats = terrain->stats;

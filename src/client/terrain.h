@@ -52,6 +52,8 @@ struct terrain_hooks {
 		     struct plan **plan);
 	/* Ends a lease, when its job is done or cancelled and before its token is checked. */
 	void (*release)(struct terrain_hooks *hooks, struct plan *plan);
+	/* For far terrain, which takes no plans: a state's recipe or NULL. May itself be NULL. */
+	const struct recipe *(*recipe)(struct terrain_hooks *hooks, state_id state);
 	bool adds_to_air; /* plans may add quads to sections that hold only air */
 };
 
@@ -112,4 +114,7 @@ void terrain_set_hooks(struct terrain *terrain, struct terrain_hooks *hooks);
 
 struct pack *terrain_pack(const struct terrain *terrain);
 struct world *terrain_world(const struct terrain *terrain);
+struct terrain_hooks *terrain_hooks(const struct terrain *terrain);
+/* Rises with every epoch. */
+uint64_t terrain_epochs(const struct terrain *terrain);
 struct terrain_stats terrain_stats(const struct terrain *terrain);

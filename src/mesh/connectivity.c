@@ -11,6 +11,11 @@ static ALWAYS_INLINE bool is_empty(const layer *cells)
 	return (words[0] | words[1] | words[2] | words[3]) == 0;
 }
 
+static inline uint32_t side_if(bool touched, enum face face)
+{
+	return (uint32_t)touched << face;
+}
+
 /* Grows `cells` to all that they touch of `open`, within one layer. */
 static ALWAYS_INLINE void spread(layer *cells, const layer *open)
 {
@@ -47,7 +52,7 @@ static ALWAYS_INLINE uint32_t flood(layer *open, int start_y, const layer *start
 		spread(&cells, &open[y]);
 		open[y] &= ~cells;
 		outline |= cells;
-		sides |= (y == 0) << FACE_DOWN | (y == 15) << FACE_UP;
+		sides |= side_if(y == 0, FACE_DOWN) | side_if(y == 15, FACE_UP);
 		for (int next = y - 1; next <= y + 1; next += 2) {
 			if (next >= 0 && next < 16) {
 				seeds[next] |= cells;
@@ -57,8 +62,7 @@ static ALWAYS_INLINE uint32_t flood(layer *open, int start_y, const layer *start
 	}
 	layer north = outline & 1;
 	layer south = outline >> 15;
-	return sides | !is_empty(&north) << FACE_NORTH | !is_empty(&south) << FACE_SOUTH |
-	       (outline[0] != 0) << FACE_WEST | (outline[15] != 0) << FACE_EAST;
+	return sides | side_if(!is_empty(&north), FACE_NORTH) | side_if(!is_empty(&south), FACE_SOUTH) | side_if(outline[0], FACE_WEST) | side_if(outline[15], FACE_EAST);
 }
 
 static uint64_t joined(uint32_t sides)
@@ -81,7 +85,7 @@ uint64_t connectivity_of(const struct cell_set *occluders)
 	}
 	uint64_t pairs = 0;
 	for (int y = 15; y >= 0 && pairs != CONNECTIVITY_OPEN;) {
-		layer outer = y == 0 || y == 15 ? open[y] : open[y] & rim;
+		layer outer = open[y] & (rim | (uint16_t)(y == 0 || y == 15 ? 0xffff : 0));
 		if (is_empty(&outer)) {
 			y--;
 			continue;
