@@ -90,7 +90,8 @@ static bool is_calm(const struct surface *surface)
 	for (int z = -1; z <= 1; z++) {
 		for (int x = -1; x <= 1; x++) {
 			const uint32_t *at = surface->at + z * SNAPSHOT_SIDE + x;
-			calm &= (*at >> 16 == own) | ((*at & (CELL_SOLID | CELL_FLUID)) == CELL_SOLID);
+			calm &= (*at >> 16 == own) |
+				((*at & (CELL_SOLID | CELL_FLUID)) == CELL_SOLID);
 			calm &= !(at[SNAPSHOT_LAYER] & surface->trait);
 		}
 	}
@@ -161,7 +162,8 @@ static struct quad_shape make_shape(const struct surface *surface, enum face fac
 				   .shade_face = (uint8_t)face,
 				   .color = UINT32_MAX};
 	for (int vertex = 0; vertex < 4; vertex++) {
-		set_vertex(&shape, style == STYLE_BACK ? -vertex & 3 : vertex, surface, face, vertex);
+		set_vertex(&shape, style == STYLE_BACK ? -vertex & 3 : vertex, surface, face,
+			   vertex);
 	}
 	return shape;
 }
@@ -181,7 +183,8 @@ static uint32_t find_shape(struct mesher *mesher, const struct surface *surface,
 {
 	float height = surface->heights[corners_of(face)[0]];
 	bool flows = face == FACE_UP && (surface->flow_x != 0 || surface->flow_z != 0);
-	bool common = face == FACE_DOWN || (flat && !flows && (height == SOURCE_HEIGHT || height == 1));
+	bool common =
+		face == FACE_DOWN || (flat && !flows && (height == SOURCE_HEIGHT || height == 1));
 	uint32_t *known = &surface->look->shapes[(face * 2 + (height == 1)) * 3 + style];
 	if (common && *known) {
 		return *known - 1;
@@ -215,10 +218,13 @@ static void add_face(struct mesher *mesher, const struct surface *surface, enum 
 				    .facing = face != FACE_UP || flat ? face ^ back : FACE_NONE,
 				    .shade = {light_flat(light), surface->tint},
 				    .bounds = bounds_of_side(FACE_NONE),
-				    .merges = level_top ? MERGES_S | MERGES_T | back * MERGES_BACK : 0});
+				    .merges = level_top ? MERGES_S | MERGES_T | back * MERGES_BACK
+							: 0});
 	if (surface->look->layer == LAYER_TRANSLUCENT) {
 		mesher->draft.tilted |= !level_top || surface->heights[0] == 1;
-		added->bucket += (uint8_t)(level_top && back ? 16 - (surface->cell >> 8) : 0);
+		if (level_top && back) {
+			added->bucket = (uint8_t)(BUCKET_COUNT - 1 - (surface->cell >> 8));
+		}
 	}
 }
 
@@ -301,7 +307,8 @@ static struct fluid_look *look_of(struct mesher *mesher, enum fluid fluid)
 		look->flow = pack_sprite(pack, water ? "minecraft:block/water_flow"
 						     : "minecraft:block/lava_flow");
 		look->overlay = water ? pack_sprite(pack, "minecraft:block/water_overlay") : 0;
-		look->layer = water ? LAYER_TRANSLUCENT : pack_sprite_layer(pack, look->still);
+		look->layer =
+			(uint8_t)(water ? LAYER_TRANSLUCENT : pack_sprite_layer(pack, look->still));
 	}
 	return look;
 }
