@@ -6,6 +6,12 @@
 
 #define NOON 6000
 
+struct known_dimension {
+	uint64_t key;
+	struct dimension_look look;
+	const struct known_dimension *next;
+};
+
 /* The three vanilla looks. Before 1.21.11 a type names one of them, and says no more. */
 static const struct {
 	uint32_t colors[ATTRIBUTE_SKY_LIGHT_FACTOR];
@@ -76,26 +82,23 @@ static void read_look(struct dimension_look *look, const json_t *json)
 	attribute_changes_apply(&changes, &look->attributes);
 }
 
-static const struct dimension_look *load_look(struct pack *pack, const char *type,
+static const struct dimension_look *load_look(struct pack *pack, uint64_t key, const char *type,
 					      const char *fallback)
 {
-	uint64_t hash = map_text_key(type) * 31 + map_text_key(fallback);
-	struct dimension_look *look = map_get(&pack->dimensions, hash);
-	if (!look) {
-		look = arena_alloc(&pack->arena, sizeof(*look));
-		if (!look || map_put(&pack->dimensions, hash, look) < 0) {
-			return &pack->plain_look;
-		}
-		json_t *json = NULL;
-		for (int i = 0; i < 2 && !json; i++) {
-			struct key path =
-				key_path("data", "dimension_type/", i ? fallback : type, ".json");
-			json = stack_json(&pack->stack, path.text);
-		}
-		read_look(look, json);
-		json_decref(json);
+	struct known_dimension *known = arena_alloc(&pack->arena, sizeof(*known));
+	if (!known) {
+		return &pack->plain_look;
 	}
-	return look;
+	json_t *json = NULL;
+	for (int i = 0; i < 2 && !json; i++) {
+		struct key path = key_path("data", "dimension_type/", i ? fallback : type, ".json");
+		json = stack_json(&pack->stack, path.text);
+	}
+	*known = (struct known_dimension){.key = key, .next = pack->dimensions};
+	read_look(&known->look, json);
+	json_decref(json);
+	pack->dimensions = known;
+	return &known->look;
 }
 
 void pack_dimensions_init(struct pack *pack)
@@ -106,8 +109,15 @@ void pack_dimensions_init(struct pack *pack)
 const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type,
 						 const char *fallback)
 {
+	/* Every frame asks, and must not wait for a worker that is baking. */
+	uint64_t key = map_text_key(type) * 31 + map_text_key(fallback);
+	for (const struct known_dimension *known = pack->dimensions; known; known = known->next) {
+		if (known->key == key) {
+			return &known->look;
+		}
+	}
 	pthread_mutex_lock(&pack->lock);
-	const struct dimension_look *look = load_look(pack, type, fallback);
+	const struct dimension_look *look = load_look(pack, key, type, fallback);
 	pthread_mutex_unlock(&pack->lock);
 	return look;
 }

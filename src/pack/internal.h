@@ -21,6 +21,7 @@ struct pack {
 	_Atomic(const struct block *) blocks[STATE_LIMIT];
 	_Atomic(const struct biome *) biomes[BIOME_LIMIT];
 	_Atomic(const struct font *) font;
+	_Atomic(const struct known_dimension *) dimensions;
 	atomic_uint shape_count, sprite_count;
 	struct quad_shape *shapes;
 	struct sprite *sprites;
@@ -36,7 +37,6 @@ struct pack {
 	json_t *kept; /* a list of the documents that the caches point into */
 	/* Caches, each by the hash of a name or a value. */
 	struct map shape_indices, sprites_by_key, images, model_files, baked_models, block_kinds;
-	struct map dimensions;
 	uint16_t kin_count;
 };
 

@@ -70,7 +70,6 @@ void pack_release(struct pack *pack)
 	map_finish(&pack->model_files);
 	map_finish(&pack->baked_models);
 	map_finish(&pack->block_kinds);
-	map_finish(&pack->dimensions);
 	json_decref(pack->kept);
 	stack_finish(&pack->stack);
 	arena_finish(&pack->arena);
