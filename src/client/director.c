@@ -46,14 +46,12 @@ void director_direct(const struct director *director, const struct settings *set
 		scene->cameras[0] = source_flight_camera(source, moment.tour_s);
 		scene->cameras[0].fov = settings->fov;
 	}
-	if (director->visitor) {
-		scene->cameras[0] = *director->visitor;
-	}
-	scene_look_around(scene, fixed);
+	scene->placed_count = MAX(fixed, 1U);
+	scene_look_around(scene);
 
 	snprintf(scene->source.dimension, sizeof(scene->source.dimension), "%s",
 		 pose.dimension ? pose.dimension : "");
-	scene->caption = director->visitor ? NULL : pose.caption;
+	scene->caption = pose.caption;
 	scene->caption_alpha = pose.caption_alpha;
 	scene->day_ticks = day_ticks(director, settings, &pose, moment.world_s);
 	scene->seconds = moment.world_s;

@@ -10,8 +10,6 @@ struct director {
 	/* From `ctl`, over the settings and the tour. Another dimension is flown through. */
 	char dimension[DIMENSION_ID_BYTES];
 	int32_t time;
-	/* Someone has taken the first camera; or NULL. */
-	const struct camera *visitor;
 };
 
 /* The camera and the caption follow `tour_s`; the day and the animation follow `world_s`. */

@@ -40,19 +40,19 @@ static void capture_atmosphere(const struct client *client, struct frame_packet 
 {
 	const struct dimension *dimension = client->parts.source.dimension;
 	const struct view *view = &packet->view;
-	atmosphere_fill(
-		&packet->atmosphere,
-		&(struct atmosphere_input){
-			.pack = packet->pack,
-			.world = client->parts.world,
-			.dimension_type = dimension->type,
-			.effects = dimension->effects,
-			.has_sky = dimension->has_sky,
-			.camera = view->camera,
-			.time = client->scene.day_ticks,
-			.animation_ticks = client->scene.animation_ticks,
-			.distance_blocks = 16.0F * (float)MAX(view->distance, view->far_distance),
-		});
+	double chunks = MAX(view->distance, view->far_distance) - client->scene.fog_inset;
+	atmosphere_fill(&packet->atmosphere,
+			&(struct atmosphere_input){
+				.pack = packet->pack,
+				.world = client->parts.world,
+				.dimension_type = dimension->type,
+				.effects = dimension->effects,
+				.has_sky = dimension->has_sky,
+				.camera = view->camera,
+				.time = client->scene.day_ticks,
+				.animation_ticks = client->scene.animation_ticks,
+				.distance_blocks = (float)(16 * chunks),
+			});
 }
 
 static int capture_things(struct client *client, struct frame_packet *packet)

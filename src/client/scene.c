@@ -23,9 +23,9 @@ void scene_view(const struct scene *scene, uint32_t index, struct extent size, s
 		  scene->distance, scene->far_distance > scene->distance ? scene->far_distance : 0);
 }
 
-void scene_look_around(struct scene *scene, uint32_t first)
+void scene_look_around(struct scene *scene)
 {
-	for (uint32_t i = MAX(first, 1U); i < scene->view_count; i++) {
+	for (uint32_t i = scene->placed_count; i < scene->view_count; i++) {
 		scene->cameras[i] = scene->cameras[0];
 		scene->cameras[i].yaw += 360.0 * i / scene->view_count;
 	}

@@ -8,7 +8,9 @@ struct scene {
 	struct source_request source; /* a change makes the client open another */
 	struct camera cameras[VIEW_LIMIT];
 	uint32_t view_count;
+	uint32_t placed_count; /* of the views that have a camera of their own */
 	uint32_t distance, far_distance;
+	double fog_inset;       /* in chunks: the fog glides while the distances go in steps */
 	double seconds;         /* on the clock of the tour */
 	double day_ticks;       /* the time of day */
 	double animation_ticks; /* of textures and clouds */
@@ -26,5 +28,5 @@ struct scene {
 
 /* The view of one camera on a picture of that size. */
 void scene_view(const struct scene *scene, uint32_t index, struct extent size, struct view *view);
-/* Turns the views from `first` on evenly around the first one's eye. */
-void scene_look_around(struct scene *scene, uint32_t first);
+/* Turns the views without a camera evenly around the first one's eye. */
+void scene_look_around(struct scene *scene);
