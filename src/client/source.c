@@ -28,7 +28,7 @@ const struct dimension *source_dimension(const struct source *source, const char
 	return &demo_dimension;
 }
 
-static int open_pack(struct source *source, const struct settings *settings)
+int source_open_pack(struct source *source, const struct settings *settings)
 {
 	struct pack_options options = {
 		.paths = settings->packs.items,
@@ -75,7 +75,7 @@ int source_load(struct source *source, const struct settings *settings,
 	if (!dimension) {
 		return -ENOENT;
 	}
-	error = source->pack ? 0 : open_pack(source, settings);
+	error = source->pack ? 0 : source_open_pack(source, settings);
 	if (error) {
 		return error;
 	}

@@ -44,6 +44,8 @@ void source_close(struct source *source);
 int source_load(struct source *source, const struct settings *settings,
 		const struct source_request *request);
 void source_unload(struct source *source);
+/* The step of it that opens the packs, for a source that has `states` and perhaps a save. */
+int source_open_pack(struct source *source, const struct settings *settings);
 
 /* The first --camera, or else the default one, with the field of view filled in. */
 int source_camera(const struct source *source, const struct settings *settings,
