@@ -444,7 +444,9 @@ static uint32_t apply(struct fake_port *next, const struct drm_mode_atomic *atom
 	const uint64_t *value = (const uint64_t *)(uintptr_t)atomic->prop_values_ptr;
 	uint32_t touched = 0;
 	for (uint32_t i = 0; i < atomic->count_objs; i++) {
-		touched |= 1U << objects[i] % 10;
+		/* A plane that is off belongs to no CRTC. */
+		bool idle = objects[i] / 10 == CURSOR && !next[objects[i] % 10].cursor;
+		touched |= (uint32_t)!idle << objects[i] % 10;
 		for (uint32_t n = 0; n < counts[i]; n++) {
 			set_value(&next[objects[i] % 10], objects[i] / 10, *property++, *value++);
 		}
