@@ -8,6 +8,7 @@
 
 struct draw_list;
 struct terrain;
+struct world;
 
 struct mod_host;
 /* The level state of one packet. Keep one in each packet, starting as NULL: it is reused. */
@@ -44,7 +45,7 @@ struct mod_view {
 	double seconds;         /* on the clock of the tour or the recording */
 	state_id overlay_state; /* the block whose in-block overlay is due, or STATE_AIR */
 	bool overlay_cancelled;
-	uint32_t visible_sections; /* base visibility, if known; else 0 */
+	const struct world *world;
 };
 
 /*
