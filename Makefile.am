@@ -40,7 +40,7 @@ AM_TESTS_ENVIRONMENT = export VOXKIOSK_SOURCE=$(abs_srcdir) VOXKIOSK_BUILD=$(abs
 
 noinst_DATA =
 EXTRA_PROGRAMS =
-EXTRA_DIST = LICENSE README.md scripts $(EMBEDDED)
+EXTRA_DIST = CHANGELOG.md LICENSE README.md docs scripts $(EMBEDDED)
 CLEANFILES = embedded-files.c $(EMBEDDED_BUILT) $(EXTRA_PROGRAMS)
 
 include src/base/local.am
