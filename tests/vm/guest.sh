@@ -1,0 +1,87 @@
+#!/bin/sh
+# Runs in the VM: obeys the lines that tests/support/vm.c sends, which call these functions.
+# shellcheck disable=SC2317
+
+# The words that go before the program, to run it as somebody else.
+as_user=
+
+voxkiosk() {
+	$as_user "$BUILD/voxkiosk" "$@"
+}
+
+# start NAME ARGUMENTS: its messages go to /out/NAME.log, which ends with its exit status.
+start() {
+	log=/out/$1.log
+	shift
+	: >"$log"
+	rm -f /tmp/pid
+	(
+		$as_user "$BUILD/voxkiosk" run --verbose --socket /tmp/control "$@" &
+		echo $! >/tmp/pid
+		wait $!
+		echo "exit status $?"
+	) >>"$log" 2>&1 &
+	until [ -s /tmp/pid ]; do usleep 10000; done
+	read -r pid </tmp/pid
+}
+
+ctl() {
+	voxkiosk ctl --socket /tmp/control "$@"
+}
+
+# The CPU time that it has used, and the time since boot, in hundredths of a second.
+times_of_program() {
+	awk '{ printf "%d ", $14 + $15 }' "/proc/$pid/stat"
+	awk '{ printf "%d", $1 * 100 }' /proc/uptime
+}
+
+# From here on the program runs as nobody, with seatd to open its devices.
+use_seatd() {
+	seatd -g video >/out/seatd.log 2>&1 &
+	until [ -S /run/seatd.sock ]; do usleep 10000; done
+	# The build may lie where only root can reach it.
+	mkdir -p /tmp/nobody
+	cp "$BUILD/voxkiosk" /tmp/nobody
+	chown nobody /tmp/nobody
+	BUILD=/tmp/nobody
+	as_user="setpriv --reuid nobody --regid nogroup --groups video env -C / HOME=/tmp/nobody"
+}
+
+add_touch_screen() {
+	mkfifo /tmp/touches
+	"$BUILD/tests/vm/touch_screen" </tmp/touches &
+	exec 5>/tmp/touches
+	until grep -qs ID_INPUT_TOUCHSCREEN /run/udev/data/c13*; do usleep 10000; done
+}
+
+touch_screen() {
+	printf '%s\n' "$@" >&5
+}
+
+# until_status CONNECTOR_NUMBER connected|disconnected
+until_status() {
+	status=$(echo /sys/class/drm/card?-Virtual-"$1"/status)
+	until echo detect >"$status" && grep -qx "$2" "$status"; do usleep 10000; done
+}
+
+# gpu_driver unbind|bind
+gpu_driver() {
+	driver=/sys/bus/virtio/drivers/virtio_gpu
+	[ "$1" = bind ] || gpu=$(basename "$driver"/virtio*)
+	echo "$gpu" >"$driver/$1"
+}
+
+port=$(dirname "$(grep -lx shell /sys/class/virtio-ports/*/name)")
+exec 3<>"/dev/${port##*/}" >&3 2>&3
+echo vm-status=0
+command=
+while IFS= read -r line <&3; do
+	command="$command$line
+"
+	case $line in
+	*vm-status=*)
+		eval "$command"
+		command=
+		;;
+	esac
+done

@@ -1,0 +1,135 @@
+/* What reaches a real kernel's virtio-gpu, as root with neither a seat manager nor udev. */
+#include "tests/support/kiosk.h"
+
+#include <string.h>
+
+static void boot(void)
+{
+	vm_boot("scanout", "--size 640x480");
+}
+
+static void forest_on_the_screen_matches_shot(void **state)
+{
+	(void)state;
+	const char *scene = test_format("%s --pack %s --camera -120,100,-120,135,30 --distance 4 "
+					"--far 0 --time 6000",
+					test_fixture("forest-1.19"), test_fixture("client.jar"));
+	boot();
+	kiosk_start("forest", scene);
+	kiosk_expect("view complete");
+	kiosk_expect_shot(0, test_format("%s --size 640x480", scene));
+	assert_int_equal(kiosk_end("INT"), 0);
+}
+
+static const char *spotlight_scene(void)
+{
+	return test_format(KIOSK_SCENE " --mod %s", vm_built("examples/spotlight.so"));
+}
+
+static void expect_spotlight(uint32_t head, const char *size)
+{
+	struct image plain = kiosk_shot(test_format(KIOSK_SCENE " --size %s", size));
+	struct image lit = kiosk_shot(test_format("%s --size %s", spotlight_scene(), size));
+	assert_true(kiosk_difference(&plain, &lit) > 0.01);
+	kiosk_expect_screen(head, &lit);
+	image_finish(&plain);
+	image_finish(&lit);
+}
+
+/* The tests below share one process, which must live through all that they do to it. */
+static void show_spotlight(void)
+{
+	static bool started;
+	boot();
+	if (started) {
+		return;
+	}
+	started = true;
+	vm_plug(0, 0, 0);
+	vm_shell("until_status 1 disconnected");
+	kiosk_start("spotlight", spotlight_scene());
+	kiosk_expect("waiting for a monitor");
+	vm_plug(0, 320, 240);
+	kiosk_expect("view complete");
+}
+
+static void lights_up_when_a_monitor_arrives(void **state)
+{
+	(void)state;
+	show_spotlight();
+	assert_int_equal(kiosk_log_count("waiting for"), 1);
+	expect_spotlight(0, "320x240");
+}
+
+static void second_instance_says_the_display_is_in_use(void **state)
+{
+	(void)state;
+	show_spotlight();
+	const char *said = vm_shell("voxkiosk run --socket /tmp/second " KIOSK_SCENE "; echo =$?");
+	const char *message = strstr(said, "is in use");
+	assert_non_null(message);
+	assert_null(strstr(message + 1, "is in use"));
+	assert_non_null(strstr(said, "=1\n"));
+	assert_non_null(strstr(vm_shell("voxkiosk outputs --json"), "\"free_outputs\": 0"));
+}
+
+static void follows_a_mode_change(void **state)
+{
+	(void)state;
+	show_spotlight();
+	vm_plug(0, 400, 304);
+	expect_spotlight(0, "400x304");
+}
+
+static void monitor_returns_at_another_size(void **state)
+{
+	(void)state;
+	show_spotlight();
+	vm_plug(0, 0, 0);
+	kiosk_expect("Virtual-1 is unplugged");
+	vm_plug(0, 352, 288);
+	expect_spotlight(0, "352x288");
+}
+
+static void two_outputs_both_show_the_world(void **state)
+{
+	(void)state;
+	show_spotlight();
+	vm_plug(0, 320, 240);
+	vm_plug(1, 320, 200);
+	expect_spotlight(1, "320x200");
+	expect_spotlight(0, "320x240");
+	vm_plug(1, 0, 0);
+	kiosk_expect("Virtual-2 is unplugged");
+}
+
+static void returns_after_the_driver_is_bound_again(void **state)
+{
+	(void)state;
+	show_spotlight();
+	vm_shell("gpu_driver unbind");
+	kiosk_expect("has gone");
+	kiosk_expect("waiting for a graphics card");
+	/* The old picture cannot pass for the new one. */
+	vm_plug(0, 384, 256);
+	vm_shell("gpu_driver bind");
+	kiosk_expect("using /dev/dri/card");
+	expect_spotlight(0, "384x256");
+	assert_int_equal(kiosk_end("TERM"), 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(forest_on_the_screen_matches_shot),
+		cmocka_unit_test(lights_up_when_a_monitor_arrives),
+		cmocka_unit_test(second_instance_says_the_display_is_in_use),
+		cmocka_unit_test(follows_a_mode_change),
+		cmocka_unit_test(monitor_returns_at_another_size),
+		cmocka_unit_test(two_outputs_both_show_the_world),
+		cmocka_unit_test(returns_after_the_driver_is_bound_again),
+	};
+	int status = test_main(tests);
+	vm_shut_down();
+	return status;
+}
