@@ -29,7 +29,7 @@ layout(location = 10) in uvec4 look; // sky light, block light, effect, lift
 
 out vec3 v_uv_fog;
 flat out vec4 v_color;
-flat out uvec4 v_look; // the skin's corner and size, the sprite and effect, both sides' shades
+flat out uvec3 v_look; // the skin's corner, its size, and the sprite and effect
 
 float shade_of(vec3 direction)
 {
@@ -64,11 +64,10 @@ void main()
 	direction /= max(length(direction), 1e-9);
 	v_color = color * instance_color;
 	if (look.z < THING_PORTAL) {
-		v_color.rgb *= light_color(float(look.x), float(look.y));
+		v_color.rgb *= light_color(float(look.x), float(look.y)) * shade_of(direction);
 	}
 	uint sprite = mapping.x == MAPPING_SPRITE ? mapping.y + 1u : 0u;
-	v_look = uvec4(skin.x | skin.y << 16, skin.z | skin.w << 16, sprite | look.z << 16,
-		packUnorm2x16(vec2(shade_of(direction), shade_of(-direction))));
+	v_look = uvec3(skin.x | skin.y << 16, skin.z | skin.w << 16, sprite | look.z << 16);
 }
 
 #else
@@ -77,7 +76,7 @@ layout(binding = 3) uniform mediump sampler2D images;
 
 in highp vec3 v_uv_fog;
 flat in mediump vec4 v_color;
-flat in highp uvec4 v_look;
+flat in highp uvec3 v_look;
 
 layout(location = 0) out mediump vec4 pixel;
 
@@ -133,9 +132,8 @@ void main()
 	if (color.a < (blending ? 0.004 : 0.1)) {
 		discard;
 	}
-	vec2 shades = unpackUnorm2x16(v_look.w);
 	color *= v_color;
-	color.rgb = apply_fog(color.rgb * (gl_FrontFacing ? shades.x : shades.y), v_uv_fog.z);
+	color.rgb = apply_fog(color.rgb, v_uv_fog.z);
 	pixel = color_exit_encoded(vec4(color.rgb, blending ? color.a : 1.0));
 }
 

@@ -23,6 +23,7 @@ struct box {
 	float uv[2], low[3], size[3], grow;
 	uint32_t color;
 	bool mirror, front_only;
+	bool hollow; /* its texture has holes, through which the inside shows */
 };
 
 /*
@@ -80,6 +81,11 @@ static void add_box(const struct maker *maker, const struct box *box, mat4s pose
 			face_uv(maker, box, face, i, corner->uv);
 		}
 		figure_add_quad(maker->draft, corners);
+		if (box->hollow) {
+			figure_add_quad(maker->draft,
+					(struct figure_vertex[]){corners[3], corners[2], corners[1],
+								 corners[0]});
+		}
 	}
 }
 
@@ -112,6 +118,8 @@ static void add_box_row(const struct maker *maker, const char *const *field, mat
 	pose_read_numbers(field[1], box.uv, 2);
 	memcpy(box.low, numbers, sizeof(box.low));
 	memcpy(box.size, numbers + 3, sizeof(box.size));
+	bool flat = box.size[0] * box.size[1] * box.size[2] == 0 && !box.front_only;
+	box.hollow = !maker->style.plain && (flat || strstr(options, "hollow"));
 
 	int copies = (int)option_number(options, "ring=", 1);
 	for (int i = 0; i < copies; i++) {
@@ -181,7 +189,6 @@ void figure_from_boxes(struct figure_draft *draft, const struct table *table, co
 	struct maker maker = {draft, table, style, strtof(field[2], NULL),
 			      jointed(blocks, field[3][0] ? field[3] : "0 24 0",
 				      field[4][0] ? field[4] : "180 0 0", field[5])};
-	/* A skin can have holes, through which the far side shows. */
-	draft->two_sided = !style.plain && maker.skin_width > 0;
+	maker.root = pose_stretch(maker.root, style.reflected ? -1 : 1, 1, 1);
 	add_rows(&maker, heading, 0);
 }

@@ -7,7 +7,7 @@
 struct figure_draft {
 	struct figure_vertex vertices[4 * FIGURE_MAX_QUADS];
 	uint32_t quad_count;
-	bool two_sided, translucent;
+	bool translucent;
 };
 
 /* Works out its normal. A quad with no area, or past the limit, is left out. */

@@ -120,7 +120,7 @@ static void make_draft(struct figures *figures, const struct figure_request *req
 	struct figure_draft *draft = &figures->draft;
 	struct pack *pack = figures->pack;
 	draft->quad_count = 0;
-	draft->two_sided = draft->translucent = false;
+	draft->translucent = false;
 	switch (request->source) {
 	case SOURCE_BOXES:
 		figure_from_boxes(draft, &figures->boxes, request->name, request->style);
@@ -146,8 +146,8 @@ static const struct figure *keep_draft(struct figures *figures, uint64_t key)
 	if (!figure || map_put(&figures->by_key, key, figure) < 0) {
 		return NULL;
 	}
-	*figure = (struct figure){key, (uint16_t)figures->count, draft->two_sided,
-				  draft->translucent, .quad_count = draft->quad_count};
+	*figure = (struct figure){key, (uint16_t)figures->count, draft->translucent,
+				  .quad_count = draft->quad_count};
 	memcpy(figure->vertices, draft->vertices, bytes);
 	glm_vec3_fill(figure->low, INFINITY);
 	glm_vec3_fill(figure->high, -INFINITY);
@@ -163,8 +163,8 @@ static const struct figure *keep_draft(struct figures *figures, uint64_t key)
 static const struct figure *intern(struct figures *figures, const struct figure_request *request)
 {
 	struct figure_style style = request->style;
-	uint64_t seed = (uint64_t)(style.plain ? style.color : 0) << 32 | request->source << 2 |
-			(uint64_t)style.baby << 1 | style.plain;
+	uint64_t seed = (uint64_t)(style.plain ? style.color : 0) << 32 | request->source << 3 |
+			(uint64_t)style.reflected << 2 | (uint64_t)style.baby << 1 | style.plain;
 	uint64_t key = XXH3_64bits_withSeed(request->name, strlen(request->name), seed);
 	pthread_mutex_lock(&figures->lock);
 	const struct figure *figure = map_get(&figures->by_key, key);

@@ -34,7 +34,7 @@ struct figure_vertex {
 struct figure {
 	uint64_t key; /* the same in every run, unlike its number */
 	uint16_t number;
-	bool two_sided, translucent;
+	bool translucent;
 	float low[3], high[3];
 	uint32_t quad_count;
 	struct figure_vertex vertices[];
@@ -44,6 +44,7 @@ struct figure {
 struct figure_style {
 	bool plain; /* in its own colours, for want of a texture */
 	bool baby;
+	bool reflected; /* in x: a left limb from a right one */
 	uint32_t color; /* of the boxes that a plain figure leaves to its kind */
 };
 

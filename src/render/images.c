@@ -55,11 +55,7 @@ static void upload(const struct placed_image *placed)
 static void set_side(struct images *images, uint32_t side)
 {
 	glDeleteTextures(1, &images->texture);
-	glGenTextures(1, &images->texture);
-	glBindTexture(GL_TEXTURE_2D, images->texture);
-	glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, (GLsizei)side, (GLsizei)side);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+	images->texture = gl_texture_create(GL_RGBA8, side, side);
 	images->side = side;
 	uint8_t texel[4] = {255, 255, 255, 255};
 	upload(&(struct placed_image){&(struct image){1, 1, texel}, white});

@@ -78,12 +78,8 @@ struct things_pass *things_pass_create(struct gpu *gpu)
 	upload_indices(pass->indices);
 	glBindVertexArray(0);
 
-	glGenTextures(1, &pass->skins);
 	glActiveTexture(GL_TEXTURE0 + UNIT_SKINS);
-	glBindTexture(GL_TEXTURE_2D, pass->skins);
-	glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA16UI, SKIN_COLUMNS, SKIN_LIMIT / SKIN_COLUMNS);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+	pass->skins = gl_texture_create(GL_RGBA16UI, SKIN_COLUMNS, SKIN_LIMIT / SKIN_COLUMNS);
 	return pass;
 }
 
@@ -128,8 +124,7 @@ static void upload_figures(struct things_pass *pass)
 
 static void upload_skins(struct things_pass *pass)
 {
-	glActiveTexture(GL_TEXTURE0 + UNIT_SKINS);
-	glBindTexture(GL_TEXTURE_2D, pass->skins);
+	gl_texture_bind(UNIT_SKINS, GL_TEXTURE_2D, pass->skins);
 	images_bind(&pass->images, pack_generation(figures_pack(pass->figures)));
 	for (uint32_t count = figures_skin_count(pass->figures); pass->skin_count < count;) {
 		uint32_t skin = pass->skin_count++;
@@ -157,7 +152,6 @@ static void draw_instances(struct things_pass *pass, const struct thing_instance
 		while (end < instances->count && items[end].figure == figure->number) {
 			end++;
 		}
-		(figure->two_sided ? glDisable : glEnable)(GL_CULL_FACE);
 		glBindVertexBuffer(BINDING_VERTICES, pass->vertices, pass->offsets[figure->number],
 				   sizeof(struct figure_vertex));
 		glBindVertexBuffer(BINDING_INSTANCES, pass->instances,
@@ -199,5 +193,4 @@ void things_pass_draw(struct things_pass *pass, const struct thing_list *list)
 	glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
 	draw_instances(pass, &layers[THINGS_DRY]);
 	glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
-	glEnable(GL_CULL_FACE);
 }

@@ -73,8 +73,9 @@ static void add_pattern(struct builder *builder, const char *pattern, uint32_t c
 		return;
 	}
 	const char *patches = looks_word(builder->looks, "plain-pattern", pattern);
-	const struct figure *patch = figures_named(figures, "banner_patch",
-						   (struct figure_style){true, false, COLOR_WHITE});
+	const struct figure *patch =
+		figures_named(figures, "banner_patch",
+			      (struct figure_style){.plain = true, .color = COLOR_WHITE});
 	for (; patches; patches = strchr(patches, '/') ? strchr(patches, '/') + 1 : NULL) {
 		float at[4] = {0};
 		pose_read_numbers(patches, at, 4);

@@ -169,7 +169,8 @@ void builder_add_named(struct builder *builder, const char *name, const char *te
 		       uint32_t color, mat4s pose, struct paint paint)
 {
 	paint.skin = builder_skin(builder, textures);
-	struct figure_style style = {paint.skin == SKIN_PLAIN, .color = color};
+	struct figure_style style = {paint.skin == SKIN_PLAIN, .reflected = paint.reflected,
+				     .color = color};
 	builder_add(builder, figures_named(builder->kit->figures, name, style), pose, paint);
 }
 
@@ -210,7 +211,7 @@ void builder_add_look(struct builder *builder, const struct look *look, mat4s po
 		struct paint paint = row_paint(builder, look, row);
 		paint.skin = builder_skin(builder,
 					  looks_expand(looks, look, field[LOOK_TEXTURES], text));
-		struct figure_style style = {paint.skin == SKIN_PLAIN, baby, COLOR_WHITE};
+		struct figure_style style = {paint.skin == SKIN_PLAIN, baby, .color = COLOR_WHITE};
 		if (style.plain && strcmp(field[LOOK_COLOR], "-") == 0) {
 			continue;
 		}

@@ -46,6 +46,7 @@ struct paint {
 	enum thing_layer layer;
 	uint8_t lift;
 	bool glows;
+	bool reflected; /* for builder_add_named() */
 };
 
 /* Starts a thing, lit by the cell of its origin. */

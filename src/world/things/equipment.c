@@ -57,10 +57,9 @@ static mat4s limb_pose(mat4s pose, enum limb limb, const float angles[3], bool s
 }
 
 /* Figures are of right limbs, and their left twins are their reflections. */
-static mat4s figure_pose(const struct body *body, enum limb limb)
+static bool is_left(enum limb limb)
 {
-	bool left = limb == LIMB_LEFT_ARM || limb == LIMB_LEFT_LEG;
-	return left ? pose_stretch(body->limbs[limb], -1, 1, 1) : body->limbs[limb];
+	return limb == LIMB_LEFT_ARM || limb == LIMB_LEFT_LEG;
 }
 
 static void add_armor_layer(struct builder *builder, const struct body *body, size_t piece,
@@ -79,8 +78,10 @@ static void add_armor_layer(struct builder *builder, const struct body *body, si
 	uint32_t plain = tint == COLOR_WHITE ? looks_color(builder->looks, material) : COLOR_WHITE;
 	for (enum limb limb = 0; limb < LIMB_COUNT; limb++) {
 		if (pieces[piece].figures[limb]) {
-			builder_add_named(builder, pieces[piece].figures[limb], textures, plain,
-					  figure_pose(body, limb), (struct paint){.color = tint});
+			builder_add_named(
+				builder, pieces[piece].figures[limb], textures, plain,
+				body->limbs[limb],
+				(struct paint){.color = tint, .reflected = is_left(limb)});
 		}
 	}
 }
@@ -155,7 +156,8 @@ void equipment_add_stand(struct builder *builder, struct nbt entity, mat4s pose)
 		body.limbs[limb] = limb_pose(pose, limb, angles, small);
 		if (visible && (has_arms || (limb != LIMB_RIGHT_ARM && limb != LIMB_LEFT_ARM))) {
 			builder_add_named(builder, limbs[limb].stand_figure, STAND_TEXTURES,
-					  COLOR_WHITE, figure_pose(&body, limb), (struct paint){0});
+					  COLOR_WHITE, body.limbs[limb],
+					  (struct paint){.reflected = is_left(limb)});
 		}
 	}
 	if (visible && !nbt_integer(nbt_get(entity, "NoBasePlate"), 0)) {

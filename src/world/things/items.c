@@ -199,8 +199,8 @@ static void resolve(struct thing_kit *kit, struct item_look *look, const char *i
 	snprintf(key, sizeof(key), "%s", look_short_name(id));
 	key[strcspn(key, "_")] = '\0';
 	look->color = looks_color(&kit->looks, key);
-	look->layers[0].figure = figures_named(kit->figures, "token",
-					       (struct figure_style){true, false, COLOR_WHITE});
+	look->layers[0].figure = figures_named(
+		kit->figures, "token", (struct figure_style){.plain = true, .color = COLOR_WHITE});
 	default_poses(kit, look, "flat-pose");
 }
 
