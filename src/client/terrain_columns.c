@@ -414,12 +414,12 @@ void terrain_aim(struct terrain *terrain, const struct view *views, uint32_t vie
 	}
 }
 
-void terrain_borrow_columns(const struct terrain *terrain, struct column_pos pos,
+void terrain_borrow_columns(const struct world *world, struct column_pos pos,
 			    const struct column **columns)
 {
 	for (int32_t i = 0; i < AROUND_COLUMNS; i++) {
 		const struct world_column *loaded = world_column(
-			terrain->options.world, (struct column_pos){pos.x + i % 3 - 1, pos.z + i / 3 - 1});
+			world, (struct column_pos){pos.x + i % 3 - 1, pos.z + i / 3 - 1});
 		columns[i] = loaded ? loaded->column : NULL;
 	}
 }

@@ -311,7 +311,7 @@ static struct terrain_job *create_job(struct terrain *terrain, const struct terr
 				    .task_capacity = capacity};
 	memcpy(job->epochs, terrain->epochs, sizeof(job->epochs));
 	terrain->stats.jobs++;
-	terrain_borrow_columns(terrain, column->pos, job->columns);
+	terrain_borrow_columns(terrain->options.world, column->pos, job->columns);
 	for (int i = 0; i < AROUND_COLUMNS; i++) {
 		if (job->columns[i] && !(job->leases[i] = lease_column(terrain, job->columns[i]))) {
 			release_inputs(job);

@@ -108,9 +108,6 @@ void terrain_dirty_all(struct terrain *terrain, bool undecide);
 int terrain_show(struct terrain *terrain, struct terrain_column *column, int32_t y,
 		 const struct mesh *mesh);
 void terrain_retract_all(struct terrain *terrain);
-/* The world's columns around one, as they are now. */
-void terrain_borrow_columns(const struct terrain *terrain, struct column_pos pos,
-			    const struct column **columns);
 
 /* A stretch of work that may be cut short, but only after something has been done. */
 struct terrain_slice {

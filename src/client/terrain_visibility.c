@@ -47,7 +47,7 @@ static bool intern(struct terrain *terrain, struct decision **decision)
 static bool ask(struct terrain *terrain, const struct terrain_column *column, int32_t y)
 {
 	const struct column *columns[AROUND_COLUMNS];
-	terrain_borrow_columns(terrain, column->pos, columns);
+	terrain_borrow_columns(terrain->options.world, column->pos, columns);
 	for (int i = 0; i < AROUND_COLUMNS; i++) {
 		column_retain(columns[i]);
 	}
