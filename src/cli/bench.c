@@ -10,6 +10,7 @@ struct bench_stage {
 };
 
 static const struct bench_stage stages[] = {
+	{"mesh", bench_mesh},
 	{NULL, NULL},
 };
 

@@ -69,7 +69,7 @@ int bench_mesh(const struct options *options, json_t *result)
 {
 	struct bench_square square;
 	int error = bench_square_open(&square, &options->settings);
-	error = error ? error : measure(&square, !(options->settings.without & WITHOUT_MERGE), result);
+	error = error ? error : measure(&square, !(options->settings.without & STAGE_MERGE), result);
 	bench_square_close(&square);
 	return error;
 }

@@ -9,7 +9,7 @@
 
 static int load(struct bench_square *square, const struct settings *settings)
 {
-	square->loop = loop_create(!(settings->without & WITHOUT_IO_URING));
+	square->loop = loop_create(!(settings->without & STAGE_IO_URING));
 	square->pool = square->loop ? pool_create(square->loop, 0, false) : NULL;
 	struct world_options options = square->source.world;
 	options.loop = square->loop;
