@@ -69,6 +69,14 @@ static bool charge(struct terrain *terrain, size_t bytes, size_t limit)
 	return true;
 }
 
+/* Any thread. */
+static void warn_oversized(struct terrain *terrain, struct section_pos pos)
+{
+	log_write(atomic_exchange(&terrain->warned, true) ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN,
+		  "mods add more to section %d,%d,%d than its limit of %zu MiB; it is drawn without",
+		  pos.x, pos.y, pos.z, MESH_BYTES_LIMIT / MIB);
+}
+
 static int mesh_task(struct terrain_job *job, struct task *task, uint32_t worker)
 {
 	struct terrain *terrain = job->terrain;
@@ -87,8 +95,7 @@ static int mesh_task(struct terrain_job *job, struct task *task, uint32_t worker
 	size_t bytes;
 	int error = mesher_run(*mesher, &input, &bytes);
 	if (error == -E2BIG && input.plan) {
-		log_warn("mods add more to section %d,%d,%d than its %zu MiB hold: drawn without",
-			 around.pos.x, around.pos.y, around.pos.z, MESH_BYTES_LIMIT / MIB);
+		warn_oversized(terrain, around.pos);
 		input.plan = NULL;
 		error = mesher_run(*mesher, &input, &bytes);
 	}
@@ -368,8 +375,7 @@ static enum outcome lease_plan(struct terrain_job *job, struct task *task, struc
 	}
 	bool too_large = task->plan->bytes > MESH_BYTES_LIMIT;
 	if (too_large) {
-		log_warn("mods plan more for section %d,%d,%d than its %zu MiB hold: drawn without",
-			 around.pos.x, around.pos.y, around.pos.z, MESH_BYTES_LIMIT / MIB);
+		warn_oversized(terrain, around.pos);
 	}
 	job->hooks->release(job->hooks, task->plan);
 	task->plan = NULL;

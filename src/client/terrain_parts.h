@@ -68,6 +68,7 @@ struct terrain {
 	struct terrain_job *finished, **finished_end; /* oldest first */
 	_Atomic size_t flight_bytes, flight_peak_bytes;
 	struct mesher *meshers[POOL_MAX_WORKERS];
+	_Atomic bool warned; /* of a plan that is too large */
 
 	struct terrain_stats stats;
 };

@@ -433,7 +433,7 @@ static void random_event(struct terrain_rig *rig, uint64_t *seed)
 static void any_history_ends_like_a_fresh_load(void **state)
 {
 	struct terrain_rig *rig = *state;
-	struct test_hooks hooks = {{hide_near_gold, lease_plan, release_plan}, .rig = rig};
+	struct test_hooks hooks = {{.decide = hide_near_gold, .lease = lease_plan, .release = release_plan}, .rig = rig};
 	uint64_t seed = 1;
 	for (int round = 0; round < 40; round++) {
 		if (round == 20) {

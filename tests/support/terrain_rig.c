@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,9 +16,9 @@ static const void *moved(const void *part, const struct mesh *from, const struct
 static int keep_mesh(void *user, struct section_pos pos, const struct mesh *mesh)
 {
 	struct terrain_rig *rig = user;
-	struct mesh *copy = rig->publish_error ? NULL : test_malloc(mesh->bytes);
+	struct mesh *copy = rig->publish_error ? NULL : malloc(mesh->bytes);
 	if (!copy) {
-		return rig->publish_error;
+		return rig->publish_error ? rig->publish_error : -ENOMEM;
 	}
 	memcpy(copy, mesh, mesh->bytes);
 	copy->texels = copy->quads = moved(mesh->quads, mesh, copy);
@@ -27,7 +28,7 @@ static int keep_mesh(void *user, struct section_pos pos, const struct mesh *mesh
 	copy->centres = moved(mesh->centres, mesh, copy);
 	struct mesh *old = map_get(&rig->meshes, section_key(pos));
 	int error = map_put(&rig->meshes, section_key(pos), copy);
-	test_free(error ? copy : old);
+	free(error ? copy : old);
 	rig->uploads += !error;
 	return error;
 }
@@ -37,7 +38,7 @@ static void drop_mesh(void *user, struct section_pos pos)
 	struct terrain_rig *rig = user;
 	struct mesh *mesh = map_remove(&rig->meshes, section_key(pos));
 	assert_non_null(mesh);
-	test_free(mesh);
+	free(mesh);
 	rig->retractions++;
 }
 
@@ -257,7 +258,7 @@ void terrain_rig_assert_fresh(struct terrain_rig *rig)
 		const struct map_entry *entry = &kept.meshes.entries[i];
 		if (entry->value) {
 			assert_meshes_equal(entry->value, map_get(&rig->meshes, entry->key));
-			test_free(entry->value);
+			free(entry->value);
 		}
 	}
 	map_finish(&kept.meshes);
