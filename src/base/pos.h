@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct block_pos {
@@ -62,6 +63,14 @@ static inline struct section_pos section_of(struct block_pos pos)
 static inline uint32_t cell_of(struct block_pos pos)
 {
 	return (uint32_t)((pos.y & 15) << 8 | (pos.z & 15) << 4 | (pos.x & 15));
+}
+
+/* The disc of `radius` chunks that is loaded and drawn. */
+static inline bool column_in_range(struct column_pos pos, struct column_pos centre, uint32_t radius)
+{
+	int64_t x = (int64_t)pos.x - centre.x;
+	int64_t z = (int64_t)pos.z - centre.z;
+	return x * x + z * z <= (int64_t)radius * (radius + 1);
 }
 
 static inline uint64_t column_key(struct column_pos pos)

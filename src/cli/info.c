@@ -8,9 +8,7 @@
 
 struct report {
 	const struct options *options;
-	struct save *save;
-	struct states *states;
-	struct pack *pack;
+	struct source source; /* only its states, save and pack */
 	struct pool *pool;
 	bool out_of_memory;
 };
@@ -76,13 +74,13 @@ static void describe_contents(struct report *report, const struct census *census
 	json_t *blocks = json_object();
 	json_t *unknown = json_object();
 	json_t *undrawn = json_object();
-	for (uint32_t id = 0; id < states_count(report->states); id++) {
+	for (uint32_t id = 0; id < states_count(report->source.states); id++) {
 		if (!census->cells[id]) {
 			continue;
 		}
-		const char *name = states_get(report->states, (state_id)id)->stored_name;
+		const char *name = states_get(report->source.states, (state_id)id)->stored_name;
 		add_count(report, blocks, name, census->cells[id]);
-		if (pack_block(report->pack, (state_id)id)->flags & BLOCK_PLACEHOLDER) {
+		if (pack_block(report->source.pack, (state_id)id)->flags & BLOCK_PLACEHOLDER) {
 			add_count(report, unknown, name, 1);
 		}
 	}
@@ -114,11 +112,12 @@ static json_t *describe_cell(struct report *report, const struct column *column,
 				"biome", "sky", "block_light");
 	if (column) {
 		set(report, out, "state",
-		    text(states_get(report->states, column_state(column, pos))->stored_text));
+		    text(states_get(report->source.states, column_state(column, pos))
+				 ->stored_text));
 	}
 	const struct section *section = column ? column_section(column, pos.y >> 4) : NULL;
 	if (section) {
-		const char *biome = states_biome_stored_name(report->states,
+		const char *biome = states_biome_stored_name(report->source.states,
 							     section_biome(section, cell_of(pos)));
 		bool named = strncmp(biome, BIOME_UNNAMED, strlen(BIOME_UNNAMED)) != 0;
 		set(report, out, "biome", named ? text(biome) : json_null());
@@ -130,7 +129,7 @@ static json_t *describe_cell(struct report *report, const struct column *column,
 
 static json_t *describe_cells(struct report *report, const struct dimension *dimension)
 {
-	struct store *store = store_create(report->states, dimension);
+	struct store *store = store_create(report->source.states, dimension);
 	json_t *cells = store ? json_array() : NULL;
 	for (size_t i = 0; cells && i < report->options->at.count; i++) {
 		struct block_pos pos = report->options->at.items[i];
@@ -149,7 +148,7 @@ static int describe_dimension(struct report *report, const struct dimension *dim
 			      json_t *list)
 {
 	struct census *census;
-	int error = census_take(&census, report->pool, report->states, dimension,
+	int error = census_take(&census, report->pool, report->source.states, dimension,
 				report->options->blocks);
 	if (error) {
 		log_error("%s: %s", dimension->region_folder, strerror(-error));
@@ -186,7 +185,7 @@ static json_t *describe_save(const struct save *save)
 
 static int describe(struct report *report)
 {
-	const struct save *save = report->save;
+	const struct save *save = report->source.save;
 	const char *named = report->options->settings.dimension;
 	const struct dimension *chosen = save_dimension(save, named);
 	if (!chosen) {
@@ -217,26 +216,23 @@ int command_info(const struct options *options)
 		log_error("info needs a world: voxkiosk info WORLD");
 		return USAGE_ERROR;
 	}
-	struct report report = {.options = options, .states = states_create()};
+	struct report report = {.options = options, .source.states = states_create()};
 	struct loop *loop = loop_create(false);
 	int error = 0;
-	if (!report.states || !loop) {
+	if (!report.source.states || !loop) {
 		log_error("out of memory");
 		error = -ENOMEM;
 	}
-	error = error ? error : save_open_any(&report.save, settings->world);
-	error = error ? error
-		      : source_open_pack(&report.pack, report.states, report.save, settings);
+	error = error ? error : save_open_any(&report.source.save, settings->world);
+	error = error ? error : source_open_pack(&report.source, settings);
 	if (!error && !(report.pool = pool_create(loop, (uint32_t)settings->workers, false))) {
 		error = -EAGAIN;
 	}
 	error = error ? error : describe(&report);
 	/* Last, so that even a world that cannot be drawn has its chunks counted. */
-	error = error ? error : save_check_age(report.save);
+	error = error ? error : save_check_age(report.source.save);
 	pool_destroy(report.pool);
 	loop_destroy(loop);
-	pack_release(report.pack);
-	save_destroy(report.save);
-	states_destroy(report.states);
+	source_close(&report.source);
 	return error;
 }

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/util.h"
-#include "world/world.h"
 
 #include <errno.h>
 #include <math.h>

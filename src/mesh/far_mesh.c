@@ -236,17 +236,11 @@ int far_meshes_build(struct far_meshes *meshes, const struct far_field *field)
 	return error;
 }
 
-void far_meshes_strip(struct far_meshes *meshes)
+void far_meshes_finish(struct far_meshes *meshes)
 {
 	for (size_t i = 0; i < meshes->count; i++) {
 		mesh_destroy(meshes->sections[i].mesh);
-		meshes->sections[i].mesh = NULL;
 	}
-}
-
-void far_meshes_finish(struct far_meshes *meshes)
-{
-	far_meshes_strip(meshes);
 	free(meshes->sections);
 	*meshes = (struct far_meshes){0};
 }

@@ -17,6 +17,4 @@ struct far_meshes {
 
 /* On failure `meshes` may hold some. */
 int far_meshes_build(struct far_meshes *meshes, const struct far_field *field);
-/* Frees the meshes, and keeps their positions. */
-void far_meshes_strip(struct far_meshes *meshes);
 void far_meshes_finish(struct far_meshes *meshes);

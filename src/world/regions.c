@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define BURST_NS (100 * NS_PER_MS)
 /* A file that was written longer ago than this is at rest, and its faults are there to stay. */
 #define BUSY_NS (10 * NS_PER_S)
 
@@ -189,7 +190,8 @@ int regions_init(struct regions *regions, const char *region_folder)
 	snprintf(regions->folders[REGION_BLOCKS], PATH_MAX, "%s", region_folder);
 	region_entity_folder(regions->folders[REGION_ENTITIES], region_folder);
 	for (size_t kind = 0; kind < REGION_KINDS && regions->follow; kind++) {
-		regions->watches[kind] = watch_create(regions->loop, regions->folders[kind]);
+		regions->watches[kind] =
+			watch_create(regions->loop, regions->folders[kind], BURST_NS);
 		if (!regions->watches[kind]) {
 			return -ENOMEM;
 		}

@@ -13,7 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BURST_NS (100 * NS_PER_MS)
 #define ROUND_NS (700 * NS_PER_MS)
 #define FILES_PER_ROUND 32
 #define EVENTS (IN_MODIFY | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR)
@@ -25,6 +24,7 @@ struct watch {
 	uint64_t folder_inode;
 	struct loop_watch *readable;
 	struct loop_timer burst, round;
+	int64_t burst_ns;
 	size_t next_checked; /* in `files` */
 	bool warned;
 	char folder[PATH_MAX];
@@ -37,7 +37,7 @@ static void mark(struct watch *watch, struct watched *watched)
 	}
 	watched->written = true;
 	if (!watch->burst.armed) {
-		loop_timer_set(watch->loop, &watch->burst, clock_now_ns() + BURST_NS);
+		loop_timer_set(watch->loop, &watch->burst, clock_now_ns() + watch->burst_ns);
 	}
 }
 
@@ -119,13 +119,14 @@ static void run_round(void *user)
 	loop_timer_set(watch->loop, &watch->round, clock_now_ns() + ROUND_NS);
 }
 
-struct watch *watch_create(struct loop *loop, const char *folder)
+struct watch *watch_create(struct loop *loop, const char *folder, int64_t burst_ns)
 {
 	struct watch *watch = calloc(1, sizeof(*watch));
 	if (!watch) {
 		return NULL;
 	}
 	watch->loop = loop;
+	watch->burst_ns = burst_ns;
 	watch->descriptor = -1;
 	watch->burst = (struct loop_timer){.fire = end_burst, .user = watch};
 	watch->round = (struct loop_timer){.fire = run_round, .user = watch};

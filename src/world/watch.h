@@ -20,8 +20,8 @@ struct watched {
 	bool written;
 };
 
-/* NULL when out of memory. */
-struct watch *watch_create(struct loop *loop, const char *folder);
+/* A burst of writes is reported `burst_ns` after it began. NULL when out of memory. */
+struct watch *watch_create(struct loop *loop, const char *folder, int64_t burst_ns);
 void watch_destroy(struct watch *watch);
 /* Call it before the file is first read. */
 int watch_add(struct watch *watch, struct watched *watched);

@@ -74,13 +74,6 @@ void world_follow(struct world *world, const struct column_pos *centres, uint32_
 		  uint32_t radius);
 struct world_progress world_progress(const struct world *world);
 
-static inline bool column_in_range(struct column_pos pos, struct column_pos centre, uint32_t radius)
-{
-	int64_t x = (int64_t)pos.x - centre.x;
-	int64_t z = (int64_t)pos.z - centre.z;
-	return x * x + z * z <= (int64_t)radius * (radius + 1);
-}
-
 /* A job's priority: the squared distance in blocks from the nearest centre. */
 static inline uint32_t column_priority(struct column_pos pos, const struct column_pos *centres,
 				       uint32_t count)

@@ -1,0 +1,75 @@
+/*
+ * Making one patch of far terrain. Without mods that is one job. With them the columns are read by
+ * one job, put to the hooks on the owner thread, and meshed by another.
+ */
+#pragma once
+
+#include "anvil/store.h"
+#include "client/terrain.h"
+#include "mesh/far_mesh.h"
+
+/* What all builds share. Workers touch only their own scratch. */
+struct far_source {
+	struct world_options world;
+	struct states *states;
+	struct far_scratch *scratch[POOL_MAX_WORKERS];
+};
+
+/* A style that builds share. It holds a reference to its pack. Counted on the owner thread. */
+struct far_styling {
+	uint32_t references;
+	uint32_t states_asked; /* the states below this have been put to the hooks */
+	struct far_style style;
+	struct far_restyling restylings[];
+};
+
+enum far_stage {
+	FAR_STAGE_WHOLE,
+	FAR_STAGE_READ,
+	FAR_STAGE_DECIDE,
+	FAR_STAGE_MESH
+};
+
+struct far_sample {
+	const struct column *column;    /* NULL where there is none */
+	struct visibility **visibility; /* by section; NULL where mods hide nothing */
+};
+
+struct far_build {
+	struct job job;
+	struct far_source *source;
+	struct far_patch patch;
+	struct far_styling *styling;
+	enum far_stage stage;
+	_Atomic bool abandoned;
+
+	uint64_t digest;  /* of the records that are shown, or 0; then of those just read */
+	bool unchanged;   /* the two were the same, so nothing was built */
+	uint32_t damaged; /* chunks */
+	int error;
+	struct far_meshes meshes;
+
+	/* Between the stages: the patch's samples and their ring, by z and then x. */
+	struct far_sample *samples;
+	uint32_t next_sample, next_section;
+};
+
+/* With its ring. */
+static inline uint32_t far_sample_count(struct far_patch patch)
+{
+	uint32_t side = (uint32_t)far_patch_samples(patch.level) + 2;
+	return side * side;
+}
+
+/* The job of every stage but FAR_STAGE_DECIDE. */
+void far_build_run(struct job *job, uint32_t worker);
+/* That stage, on the owner thread. False if it stopped for the deadline. */
+bool far_build_decide(struct far_build *build, struct terrain_hooks *hooks, int64_t deadline_ns);
+void far_build_finish(struct far_build *build);
+void far_source_finish(struct far_source *source);
+
+/* NULL when out of memory. */
+struct far_styling *far_styling_create(struct pack *pack, bool has_sky, uint64_t revision);
+/* Asks for the recipes of states that are new, and replaces `*styling` if there are any. */
+int far_styling_extend(struct far_styling **styling, struct terrain_hooks *hooks);
+void far_styling_release(struct far_styling *styling);
