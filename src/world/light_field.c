@@ -37,6 +37,17 @@ static uint64_t facts_of(const struct block *block)
 }
 
 /* `table` gives the facts of `step` cells at once. Inlined, so that the shifts are constants. */
+static inline __attribute__((always_inline)) uint64_t
+word_facts(uint64_t word, uint32_t bits, uint32_t step, const uint64_t *table)
+{
+	uint64_t facts = 0;
+#pragma GCC unroll 8
+	for (uint32_t i = 0; i < 64 / bits; i += step) {
+		facts |= table[word >> i * bits & ((1U << bits * step) - 1)] << i;
+	}
+	return facts;
+}
+
 static inline __attribute__((always_inline)) void gather_rows(const uint64_t *words, uint32_t bits,
 							      uint32_t step, const uint64_t *table,
 							      uint64_t *rows)
@@ -45,12 +56,7 @@ static inline __attribute__((always_inline)) void gather_rows(const uint64_t *wo
 	uint64_t row = 0;
 	uint32_t filled = 0;
 	for (const uint64_t *end = rows + SECTION_ROWS; rows < end;) {
-		uint64_t word = *words++;
-		uint64_t facts = 0;
-#pragma GCC unroll 10
-		for (uint32_t i = 0; i < per_word; i += step) {
-			facts |= table[word >> i * bits & ((1U << bits * step) - 1)] << i;
-		}
+		uint64_t facts = word_facts(*words++, bits, step, table);
 		uint64_t fitting = facts & ((EVERY_LANE << (16 - filled)) - EVERY_LANE);
 		row |= fitting << filled;
 		if (filled + per_word >= 16) {
@@ -76,16 +82,19 @@ VECTOR_CLONES static void gather_section(const struct section *section, const ui
 				*(const field_rows *)&facts[first] | facts[second] << 1;
 		}
 	}
-	if (bits == 4) {
-		gather_rows(section->indices, 4, 2, pairs, rows);
-	} else {
+	if (bits == MAX_PAIRED_BITS) {
 		gather_rows(section->indices, MAX_PAIRED_BITS, 2, pairs, rows);
+		return;
+	}
+	for (uint32_t i = 0; i < SECTION_ROWS; i++) {
+		rows[i] = word_facts(section->indices[i], 4, 2, pairs);
 	}
 }
 
+/* With no facts the rows are never read. */
 static void fill_rows(struct part *part, uint64_t facts)
 {
-	for (uint32_t i = 0; i < SECTION_ROWS; i++) {
+	for (uint32_t i = 0; facts && i < SECTION_ROWS; i++) {
 		part->rows[i] = facts * 0xffff;
 	}
 }
@@ -114,6 +123,21 @@ static void read_part(struct part *part, struct pack *pack)
 	gather_section(section, facts, part->rows);
 }
 
+/* The first row from `row` on with a cell in that lane, or SECTION_ROWS. */
+static uint32_t next_row(const struct part *part, uint32_t row, enum lane lane)
+{
+	const uint64_t *rows = part->rows;
+	uint64_t cells = UINT64_C(0xffff) << lane;
+	while (row + 4 <= SECTION_ROWS &&
+	       !((rows[row] | rows[row + 1] | rows[row + 2] | rows[row + 3]) & cells)) {
+		row += 4;
+	}
+	while (row < SECTION_ROWS && !(rows[row] & cells)) {
+		row++;
+	}
+	return row;
+}
+
 static int add_glow(struct light_field *field, struct field_glow glow, uint32_t level)
 {
 	int error = alloc_reserve(&field->glows, &field->glow_capacity, field->glow_count + 1,
@@ -129,7 +153,8 @@ static int add_glow(struct light_field *field, struct field_glow glow, uint32_t 
 static int add_glows(struct light_field *field, const struct part *part, struct pack *pack)
 {
 	int error = 0;
-	for (uint32_t i = 0; i < SECTION_ROWS; i++) {
+	for (uint32_t i = next_row(part, 0, LANE_GLOWS); i < SECTION_ROWS;
+	     i = next_row(part, i + 1, LANE_GLOWS)) {
 		uint32_t cells = (uint16_t)(part->rows[i] >> LANE_GLOWS);
 		while (cells && error == 0) {
 			uint32_t level = part->emission;
@@ -173,17 +198,27 @@ static void add_wall(struct light_field *field, struct block_pos at, enum face f
 	rows[upper.z] |= UINT64_C(1) << upper.x;
 }
 
-static void add_cell_walls(struct light_field *field, const struct light_area *area,
-			   struct block_pos at)
+/* Of two sides that close a way between them, one is at least half covered. */
+static uint32_t half_covered_faces(const struct block *block)
 {
-	const struct block *block = block_at(field, area, at);
+	uint32_t faces = block->full_faces;
 	for (enum face face = 0; face < FACE_COUNT; face++) {
-		const int8_t *step = face_step(face);
-		struct block_pos next = {at.x + step[0], at.y + step[1], at.z + step[2]};
-		/* A side that two blocks cover between them is looked at from the upper one. */
+		int covered = 0;
+		for (int row = 0; block->cover[face] && row < 16; row++) {
+			covered += __builtin_popcount(block->cover[face]->rows[row]);
+		}
+		faces |= (uint32_t)(covered >= 128) << face;
+	}
+	return faces;
+}
+
+static void add_cell_walls(struct light_field *field, const struct light_area *area,
+			   struct block_pos at, const struct block *block, uint32_t faces)
+{
+	for (; faces; faces &= faces - 1) {
+		enum face face = (enum face)__builtin_ctz(faces);
 		if (block->full_faces >> face & 1 ||
-		    (face % 2 == 0 && block->cover[face] &&
-		     light_walled_off(block, block_at(field, area, next), face))) {
+		    light_walled_off(block, block_at(field, area, light_step(at, face)), face)) {
 			add_wall(field, at, face);
 		}
 	}
@@ -192,12 +227,23 @@ static void add_cell_walls(struct light_field *field, const struct light_area *a
 static void add_walls(struct light_field *field, const struct part *part,
 		      const struct light_area *area)
 {
-	for (uint32_t i = 0; i < SECTION_ROWS; i++) {
+	state_id last = STATE_AIR;
+	const struct block *block = pack_block(area->pack, last);
+	uint32_t faces = 0;
+	for (uint32_t i = next_row(part, 0, LANE_SHAPED); i < SECTION_ROWS;
+	     i = next_row(part, i + 1, LANE_SHAPED)) {
 		for (uint64_t cells = part->rows[i] >> LANE_SHAPED; cells; cells &= cells - 1) {
-			struct block_pos at = {(int32_t)part->first_bit + __builtin_ctzll(cells),
+			uint32_t x = (uint32_t)__builtin_ctzll(cells);
+			state_id state = section_state(part->section, i << 4 | x);
+			if (state != last) {
+				last = state;
+				block = pack_block(area->pack, state);
+				faces = half_covered_faces(block);
+			}
+			struct block_pos at = {(int32_t)(part->first_bit + x),
 					       (int32_t)(part->first_layer + (i >> 4)),
 					       (int32_t)(part->first_row + (i & 15))};
-			add_cell_walls(field, area, at);
+			add_cell_walls(field, area, at, block, faces);
 		}
 	}
 }
@@ -205,14 +251,16 @@ static void add_walls(struct light_field *field, const struct part *part,
 /* Leaves the clear cells in `lit`. */
 VECTOR_CLONES static void place_part(struct light_field *field, const struct part *part)
 {
-	for (uint32_t i = 0; i < SECTION_ROWS; i += 4) {
-		struct field_layer *layer = &field->layers[part->first_layer + (i >> 4)];
-		uint32_t row = part->first_row + (i & 15);
-		field_rows facts = *(const field_rows *)&part->rows[i];
-		*(field_rows *)&layer->open[row] |= (facts >> LANE_OPEN & 0xffff)
-						    << part->first_bit;
-		*(field_rows *)&layer->lit[row] |= (facts >> LANE_CLEAR & 0xffff)
-						   << part->first_bit;
+	uint32_t shift = part->first_bit;
+	const field_rows *facts = (const field_rows *)part->rows;
+	struct field_layer *layer = &field->layers[part->first_layer];
+	size_t row = part->first_row;
+	for (uint32_t y = 0; y < 16; y++, layer++) {
+#pragma GCC unroll 4
+		for (size_t z = row; z < row + 16; z += 4, facts++) {
+			*(field_rows *)&layer->open[z] |= (*facts >> LANE_OPEN & 0xffff) << shift;
+			*(field_rows *)&layer->lit[z] |= (*facts >> LANE_CLEAR & 0xffff) << shift;
+		}
 	}
 }
 

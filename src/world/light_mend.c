@@ -43,12 +43,6 @@ struct mend {
 	bool failed;
 };
 
-static struct block_pos beside(struct block_pos pos, enum face face)
-{
-	const int8_t *step = face_step(face);
-	return (struct block_pos){pos.x + step[0], pos.y + step[1], pos.z + step[2]};
-}
-
 static const struct column *column_at(const struct mend *mend, struct block_pos pos)
 {
 	struct column_pos middle = mend->area->columns[LIGHT_AREA_MIDDLE]->pos;
@@ -149,7 +143,7 @@ static bool is_daylight_falling(const struct mend *mend, uint8_t level, enum fac
 static void darken_around(struct mend *mend, struct visit from)
 {
 	for (enum face face = 0; face < FACE_COUNT; face++) {
-		struct block_pos pos = beside(from.pos, face);
+		struct block_pos pos = light_step(from.pos, face);
 		uint8_t level = level_at(mend, pos);
 		bool came_this_way =
 			level < from.level || is_daylight_falling(mend, from.level, face);
@@ -168,7 +162,7 @@ static void shine_around(struct mend *mend, struct visit from)
 	}
 	const struct block *source = block_at(mend, from.pos);
 	for (enum face face = 0; face < FACE_COUNT; face++) {
-		struct block_pos pos = beside(from.pos, face);
+		struct block_pos pos = light_step(from.pos, face);
 		bool falls = is_daylight_falling(mend, from.level, face);
 		uint8_t old_level = level_at(mend, pos);
 		if (old_level + !falls >= from.level || !section_at(mend, pos)) {

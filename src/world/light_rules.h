@@ -5,6 +5,12 @@
 
 #define LIGHT_MAX 15
 
+static inline struct block_pos light_step(struct block_pos pos, enum face face)
+{
+	const int8_t *step = face_step(face);
+	return (struct block_pos){pos.x + step[0], pos.y + step[1], pos.z + step[2]};
+}
+
 static inline bool light_enters(const struct block *block)
 {
 	return block->opacity < LIGHT_MAX;
