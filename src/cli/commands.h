@@ -27,6 +27,9 @@ int bench_load(const struct options *options, json_t *result);
 int bench_frame(const struct options *options, json_t *result);
 int bench_display(const struct options *options, json_t *result);
 
+/* The display, or with --headless its stand-in. NULL when out of memory. */
+struct presenter *live_presenter(const struct options *options, struct loop *loop);
+
 /*
  * Prints an object on stdout: as one line of JSON with --json, otherwise as indented "key: value"
  * lines that are safe on a terminal. NULL counts as out of memory. Logs a failure.

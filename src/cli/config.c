@@ -13,7 +13,6 @@
 struct config {
 	struct options *options;
 	struct options unused;
-	uint32_t lines[OPTION_LIMIT]; /* where each option was set */
 };
 
 /* There is no shell to expand "~", and a service's current folder means nothing to its operator. */
@@ -60,7 +59,7 @@ static int take_entry(void *user, const struct keyfile_entry *entry)
 		return keyfile_refuse(entry, "\"%s\" is not an option here; see voxkiosk(5)",
 				      entry->key);
 	}
-	uint32_t *line = &config->lines[option - option_table];
+	uint32_t *line = &config->options->config_lines[option - option_table];
 	if (*line && !option->kind->list_bytes && !option->kind->adds) {
 		return keyfile_refuse(entry, "%s is also set on line %u; remove one", name, *line);
 	}

@@ -11,7 +11,7 @@
 
 static const struct options defaults = {
 	.fps = 60,
-	.height = 25,
+	.height = SETTING_UNSET,
 };
 
 const struct option *option_find(const char *name, size_t length)

@@ -5,6 +5,7 @@
 #include "client/settings.h"
 
 #define EXIT_USAGE 2
+#define OPTION_LIMIT 64
 
 enum command_bit {
 	COMMAND_RUN = 1 << 0,
@@ -25,6 +26,7 @@ struct options {
 	struct settings settings;
 	struct text_list words; /* the operands after the command's name, WORLD left out */
 	const char *config;     /* the file that was read, or NULL */
+	uint32_t config_lines[OPTION_LIMIT]; /* where it last set each option, or 0 */
 	const char *out;
 	const char *stats;
 	const char *socket;
@@ -71,8 +73,6 @@ struct option {
 	char letter;
 	bool command_line_only;
 };
-
-#define OPTION_LIMIT 64
 
 /* Ends with a NULL name. */
 extern const struct option option_table[];

@@ -299,7 +299,7 @@ void client_reopen(struct client *client, bool packs)
 static int finish_opening(struct client *client)
 {
 	int error = 0;
-	while (!error && (client->opening.wanted || client->status.opening)) {
+	while (!error && client_is_opening(client)) {
 		error = client_work(client, NEVER_NS, SETTLE_BUDGET_NS);
 	}
 	return error ? error : client->opening.error;

@@ -47,7 +47,6 @@ struct client_status {
 	uint64_t sequence;  /* of the last frame */
 	struct extent size; /* of it, upright */
 	uint32_t things_drawn, things_culled;
-	bool opening; /* the save or the packs are being read */
 	bool loading; /* the loading screen is shown in place of the world */
 };
 
@@ -95,6 +94,8 @@ void client_tap(struct client *client, struct frame_sink *sink);
 /* Draws a frame, and copies it, as scanned out, into an image that the caller finishes. */
 int client_picture(struct client *client, struct image *image);
 
+/* The save or the packs are being read, or are about to be. */
+bool client_is_opening(const struct client *client);
 /* Not while it is opening. They take effect with the next reload or client_direct(). */
 void client_set_settings(struct client *client, const struct settings *settings);
 /* Opens the save again in the background, and with `packs` the packs too. */

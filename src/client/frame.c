@@ -9,7 +9,6 @@
 #include "client/things.h"
 
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 
 static struct frame_identity identify(const struct client *client, const struct target *target,
@@ -76,9 +75,7 @@ static int ask_mods(struct client *client, const struct target *target, struct f
 	struct mod_host *mods = client->parts.mods;
 	const struct mod_flags *flags = mod_host_flags(mods);
 	struct screen_overlay *overlay = &packet->atmosphere.overlay;
-	const struct camera *eye = &packet->view.camera;
-	struct block_pos cell = {(int32_t)floor(eye->x), (int32_t)floor(eye->y),
-				 (int32_t)floor(eye->z)};
+	struct block_pos cell = camera_block(&packet->view.camera);
 	bool due = overlay->kind != OVERLAY_NONE;
 	struct mod_view view = {
 		.frame_sequence = packet->identity.sequence,

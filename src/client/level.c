@@ -5,9 +5,9 @@
 #include "client/mod_host.h"
 #include "client/terrain.h"
 #include "client/things.h"
+#include "client/values.h"
 
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 
 #define LONGEST_LOADING_NS (15 * NS_PER_S)
@@ -135,19 +135,12 @@ static int change_pack(struct client *client)
 	return 0;
 }
 
-static bool same_columns(const struct source *a, const struct source *b)
-{
-	const char *folder = a->world.region_folder;
-	const char *other = b->world.region_folder;
-	return folder && other ? strcmp(folder, other) == 0 : folder == other;
-}
-
 /* Swaps the opened source with the one in use, keeping what they have in common. */
 static int adopt_source(struct client *client)
 {
 	struct client_parts *parts = &client->parts;
 	struct source *other = &client->opening.source;
-	if (!same_columns(&parts->source, other)) {
+	if (!same_text(parts->source.world.region_folder, other->world.region_folder)) {
 		destroy_world(parts);
 	}
 	struct source old = parts->source;
@@ -182,7 +175,6 @@ static void source_opened(struct task *task)
 	bool for_message = !opening->source.dimension && !client->parts.source.pack;
 	int error = !opening->error || for_message ? adopt_source(client) : 0;
 	source_unload(&opening->source);
-	client->status.opening = false;
 	client->busy = true;
 	if (client->parts.world && first) {
 		client_direct(client, client->moment);
@@ -195,15 +187,26 @@ static void source_opened(struct task *task)
 	}
 }
 
+static bool wants_elsewhere(const struct client *client)
+{
+	return strcmp(client->scene.source.dimension, client->opening.request.dimension) != 0;
+}
+
+bool client_is_opening(const struct client *client)
+{
+	const struct opening *opening = &client->opening;
+	return opening->task.running || opening->wanted || wants_elsewhere(client) ||
+	       client->scene.source.need > opening->request.need;
+}
+
 void level_check_source(struct client *client)
 {
 	struct opening *opening = &client->opening;
-	const struct source_request *request = &client->scene.source;
-	bool elsewhere = strcmp(request->dimension, opening->request.dimension) != 0;
-	if (client->status.opening ||
-	    !(opening->wanted || elsewhere || request->need > opening->request.need)) {
+	if (opening->task.running || !client_is_opening(client)) {
 		return;
 	}
+	const struct source_request *request = &client->scene.source;
+	bool elsewhere = wants_elsewhere(client);
 	const struct source *current = &client->parts.source;
 	bool keeps_pack = client->parts.world && !opening->wants_packs;
 	opening->source = (struct source){.states = current->states,
@@ -211,7 +214,6 @@ void level_check_source(struct client *client)
 	opening->request = *request;
 	opening->elsewhere = elsewhere;
 	opening->wanted = opening->wants_packs = false;
-	client->status.opening = true;
 	if (elsewhere) {
 		level_begin_loading(client);
 	}
@@ -226,15 +228,15 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 {
 	struct client_parts *parts = &client->parts;
 	const struct scene *scene = &client->scene;
-	if (!parts->world || (client->status.opening && client->opening.elsewhere)) {
+	if (!parts->world || (client->opening.task.running && client->opening.elsewhere)) {
 		return false;
 	}
 	struct view views[VIEW_LIMIT];
 	struct column_pos centres[VIEW_LIMIT];
 	for (uint32_t i = 0; i < scene->view_count; i++) {
 		scene_view(scene, i, client->status.size, &views[i]);
-		centres[i] = (struct column_pos){(int32_t)floor(scene->cameras[i].x / 16),
-						 (int32_t)floor(scene->cameras[i].z / 16)};
+		struct section_pos eye = section_of(camera_block(&scene->cameras[i]));
+		centres[i] = (struct column_pos){eye.x, eye.z};
 	}
 	world_follow(parts->world, centres, scene->view_count, scene->distance);
 	things_update(parts->things);
@@ -254,9 +256,8 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 bool level_complete(const struct client *client)
 {
 	const struct client_parts *parts = &client->parts;
-	return parts->world && parts->renderer && !client->status.opening &&
-	       !client->opening.wanted && terrain_complete(parts->terrain) &&
-	       things_complete(parts->things);
+	return parts->world && parts->renderer && !client_is_opening(client) &&
+	       terrain_complete(parts->terrain) && things_complete(parts->things);
 }
 
 void level_init(struct client *client)

@@ -4,7 +4,6 @@
 #include "client/values.h"
 
 #include <math.h>
-#include <string.h>
 
 #define BLOCKS_PER_S 8.0
 #define DEGREES_PER_S 20.0
@@ -27,11 +26,6 @@ static double change(const struct waypoint *from, const struct waypoint *to, siz
 {
 	double difference = to->value[channel] - from->value[channel];
 	return channel == CHANNEL_YAW ? remainder(difference, 360) : difference;
-}
-
-static bool same_text(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
 static double usual_travel_s(const struct waypoint *from, const struct waypoint *to)

@@ -115,3 +115,8 @@ int value_choice(const char *text, size_t length, const char *choices)
 	}
 	return -1;
 }
+
+bool same_text(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}

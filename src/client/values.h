@@ -30,3 +30,5 @@ const char *value_clock(const char *text, uint32_t *minutes);
 bool value_time(const char *text, int32_t *ticks);
 /* Which of the space-separated `choices` the first `length` bytes are, in any case; or -1. */
 int value_choice(const char *text, size_t length, const char *choices);
+/* Either may be NULL. */
+bool same_text(const char *a, const char *b);
