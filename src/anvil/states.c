@@ -41,7 +41,7 @@ struct states {
 	struct arena arena;
 	struct map states_by_text, biomes_by_name;
 	_Atomic uint32_t state_count;
-	uint32_t biome_count;
+	_Atomic uint32_t biome_count;
 	const struct state_entry *states[STATE_LIMIT];
 	const struct biome_entry *biomes[BIOME_LIMIT];
 };
@@ -339,7 +339,8 @@ static int32_t add_biome(struct states *states, const char *stored_name, const c
 	if (failed || map_put(&states->biomes_by_name, map_text_key(stored_name), entry) < 0) {
 		return -ENOMEM;
 	}
-	states->biomes[states->biome_count++] = entry;
+	states->biomes[entry->id] = entry;
+	states->biome_count++;
 	return entry->id;
 }
 
@@ -384,6 +385,11 @@ int32_t states_numbered_biome(struct states *states, int32_t number)
 	char stored_name[32];
 	snprintf(stored_name, sizeof(stored_name), BIOME_UNNAMED "%d", number);
 	return intern_biome(states, stored_name, VANILLA "plains");
+}
+
+uint32_t states_biome_count(const struct states *states)
+{
+	return states->biome_count;
 }
 
 const char *states_biome_stored_name(const struct states *states, biome_id id)

@@ -16,8 +16,9 @@ typedef uint16_t biome_id;
 #define STATE_LIMIT 65536
 #define BIOME_PLAINS 0
 #define BIOME_LIMIT 4096
-#define BIOME_UNNAMED "unnamed:" /* and its number: the stored name of a mod's biome before 1.18   \
-				  */
+#define BIOME_UNNAMED                                                                              \
+	"unnamed:" /* and its number: the stored name of a mod's biome before 1.18                 \
+		    */
 #define STATE_MAX_PROPERTIES 64
 #define STATE_MAX_TEXT_BYTES 2048 /* of "ns:name[a=1,b=2]", and of a biome's name */
 
@@ -63,6 +64,7 @@ const char *state_property(const struct block_state *state, const char *key);
 int32_t states_biome(struct states *states, const char *name);
 /* The id of a biome as numbered before 1.18. A mod's number counts as plains. */
 int32_t states_numbered_biome(struct states *states, int32_t number);
+uint32_t states_biome_count(const struct states *states);
 const char *states_biome_stored_name(const struct states *states, biome_id id);
 /* Today's name for the biome. */
 const char *states_biome_name(const struct states *states, biome_id id);

@@ -10,6 +10,7 @@ struct bench_stage {
 };
 
 static const struct bench_stage stages[] = {
+	{"decode", bench_decode},
 	{"mesh", bench_mesh},
 	{NULL, NULL},
 };
@@ -22,7 +23,8 @@ int command_bench(const struct options *options)
 		stage++;
 	}
 	if (!stage->name) {
-		log_error("bench needs a stage: decode, mesh, load, frame, entities, display or all");
+		log_error(
+			"bench needs a stage: decode, mesh, load, frame, entities, display or all");
 		return USAGE_ERROR;
 	}
 	json_t *result = json_object();

@@ -9,6 +9,8 @@
 
 /* The first is the default. */
 static const struct command commands[] = {
+	{"info", COMMAND_INFO, "WORLD", "Say what a world holds, and what cannot be drawn",
+	 command_info},
 	{"outputs", COMMAND_OUTPUTS, "", "List cards, connectors and modes", command_outputs},
 	{"bench", COMMAND_BENCH, "STAGE [WORLD]",
 	 "Time decode, mesh, load, frame, entities, display or all", command_bench},
