@@ -130,11 +130,11 @@ static bool can_scan_out(struct output *output, const struct kms_allocation *all
 	return error == 0 || error == -EACCES;
 }
 
-void *kms_surface_create(struct kms_output *public, uint32_t fourcc, const uint64_t *modifiers,
+void *kms_surface_create(struct kms_output *handle, uint32_t fourcc, const uint64_t *modifiers,
 			 size_t modifier_count, uint32_t attempt)
 {
 	static const char *const layout_names[] = {"explicit", "implicit", "linear"};
-	struct output *output = CONTAINER_OF(public, struct output, public);
+	struct output *output = CONTAINER_OF(handle, struct output, public);
 	const struct card *card = output->all->card;
 	if (!card_plane_has_format(card, output->plane, fourcc)) {
 		return NULL;
@@ -150,8 +150,8 @@ void *kms_surface_create(struct kms_output *public, uint32_t fourcc, const uint6
 	for (enum layout layout = shared_count ? LAYOUT_EXPLICIT : LAYOUT_IMPLICIT;
 	     layout < LAYOUT_COUNT; layout++) {
 		struct kms_allocation allocation = {
-			.width = public->width,
-			.height = public->height,
+			.width = handle->width,
+			.height = handle->height,
 			.fourcc = fourcc,
 			.usage = GBM_BO_USE_SCANOUT | GBM_BO_USE_RENDERING |
 				 (layout == LAYOUT_LINEAR ? GBM_BO_USE_LINEAR : 0),
@@ -161,7 +161,7 @@ void *kms_surface_create(struct kms_output *public, uint32_t fourcc, const uint6
 		struct gbm_surface *surface =
 			card->ops->surface_create(output->all->gbm, &allocation);
 		if (surface && can_scan_out(output, &allocation) && attempt-- == 0) {
-			log_debug("%s: buffers have the %s layout", public->name,
+			log_debug("%s: buffers have the %s layout", handle->name,
 				  layout_names[layout]);
 			return surface;
 		}
@@ -172,9 +172,9 @@ void *kms_surface_create(struct kms_output *public, uint32_t fourcc, const uint6
 	return NULL;
 }
 
-void kms_surface_destroy(struct kms_output *public, void *gbm_surface)
+void kms_surface_destroy(struct kms_output *handle, void *gbm_surface)
 {
-	struct output *output = CONTAINER_OF(public, struct output, public);
+	struct output *output = CONTAINER_OF(handle, struct output, public);
 	const struct kms_ops *ops = output->all->card->ops;
 	/* Mesa destroys the buffers with the EGL surface, which has gone by now; others do it here.
 	 */

@@ -69,18 +69,18 @@ void kms_reset(struct kms *kms);
 /* An output that wants a frame now, or NULL. They take turns. */
 struct kms_output *kms_acquire(struct kms *kms);
 /* When a frame presented now should appear. */
-int64_t kms_due_ns(const struct kms_output *output);
+int64_t kms_due_ns(const struct kms_output *handle);
 /*
  * Shows the surface's front buffer once `fence_fd`, which it closes, has signalled; -1 leaves that
  * to the driver. A frame that the kernel refuses is dropped, and another is asked for later.
  */
-void kms_present(struct kms_output *output, void *gbm_surface, int fence_fd);
+void kms_present(struct kms_output *handle, void *gbm_surface, int fence_fd);
 
 /*
  * A gbm_surface in a layout that passed a test commit: the best one for `attempt` 0, the next for
  * 1, and NULL when there are no more. `modifiers` are those that the GPU can draw to.
  */
-void *kms_surface_create(struct kms_output *output, uint32_t fourcc, const uint64_t *modifiers,
+void *kms_surface_create(struct kms_output *handle, uint32_t fourcc, const uint64_t *modifiers,
 			 size_t modifier_count, uint32_t attempt);
 /* Its last frame stays on the screen until another replaces it. */
-void kms_surface_destroy(struct kms_output *output, void *gbm_surface);
+void kms_surface_destroy(struct kms_output *handle, void *gbm_surface);

@@ -190,11 +190,11 @@ void output_invalidate(struct output *output)
 	wait_until(output, clock_now_ns());
 }
 
-int64_t kms_due_ns(const struct kms_output *public)
+int64_t kms_due_ns(const struct kms_output *handle)
 {
-	const struct output *output = CONTAINER_OF(public, struct output, public);
+	const struct output *output = CONTAINER_OF(handle, struct output, public);
 	int64_t now_ns = clock_now_ns();
-	return now_ns + public->refresh_ns - (now_ns - output->last_flip_ns) % public->refresh_ns;
+	return now_ns + handle->refresh_ns - (now_ns - output->last_flip_ns) % handle->refresh_ns;
 }
 
 static int commit(const struct output *output, uint32_t fb_id, int fence_fd)
@@ -259,9 +259,9 @@ static void on_accepted(struct output *output, struct buffer *buffer)
 	loop_timer_set(output->all->loop, &output->timer, now_ns);
 }
 
-void kms_present(struct kms_output *public, void *gbm_surface, int fence_fd)
+void kms_present(struct kms_output *handle, void *gbm_surface, int fence_fd)
 {
-	struct output *output = CONTAINER_OF(public, struct output, public);
+	struct output *output = CONTAINER_OF(handle, struct output, public);
 	struct buffer *buffer = NULL;
 	int error = buffer_lock(output, gbm_surface, &buffer);
 	if (!error) {

@@ -32,7 +32,16 @@ ctl() {
 # The CPU time that it has used, and the time since boot, in hundredths of a second.
 times_of_program() {
 	awk '{ printf "%d ", $14 + $15 }' "/proc/$pid/stat"
-	awk '{ printf "%d", $1 * 100 }' /proc/uptime
+	awk '{ printf "%d ", $1 * 100 }' /proc/uptime
+}
+
+# Its heap in KiB, descriptors and threads, the card's framebuffers, and its maps of the card.
+usage_of_program() {
+	awk '/^RssAnon/ { print $2 }' "/proc/$pid/status"
+	find "/proc/$pid/fd" -mindepth 1 | wc -l
+	awk '/^Threads/ { print $2 }' "/proc/$pid/status"
+	grep -c '^framebuffer' /sys/kernel/debug/dri/0/framebuffer
+	grep -c /dev/dri "/proc/$pid/maps" || true
 }
 
 # From here on the program runs as nobody, with seatd to open its devices.

@@ -1,0 +1,73 @@
+/*
+ * vkms, the one virtual device with vblanks. An emulated CPU cannot draw at 60 Hz, and so would
+ * never wait; the kernel is given a mode of 3.8 Hz, in which it must.
+ */
+#include "tests/support/kiosk.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SLOW_MODE "320x240@3.8"
+#define PERIOD_MS (1000 / 3.8)
+/* Looking up, there is next to nothing to draw. */
+#define SKY "--pack builtin --camera 0,300,0,0,-60 --distance 1 --far 0 --time 6000"
+
+static void boot(void)
+{
+	vm_boot("pacing", "--gpu vkms --append video=Virtual-1:320x240MR@4");
+}
+
+/* The share of the next second that the program spends on a CPU. */
+static double cpu_share(void)
+{
+	char *text = (char *)vm_shell("times_of_program; sleep 1; times_of_program");
+	double cpu = -strtod(text, &text);
+	double wall = -strtod(text, &text);
+	cpu += strtod(text, &text);
+	wall += strtod(text, &text);
+	print_message("%.0f%% of a CPU\n", 100 * cpu / wall);
+	return cpu / wall;
+}
+
+static void it_sleeps_between_flips(void **state)
+{
+	(void)state;
+	boot();
+	kiosk_start("idle", SKY " --mode " SLOW_MODE);
+	kiosk_expect("view complete");
+	/* A busy host stretches some seconds' work; a busy loop would fill every one. */
+	VM_UNTIL(cpu_share() < 0.6);
+	assert_int_equal(kiosk_end("TERM"), 0);
+	assert_int_equal(kiosk_log_count("Device or resource busy"), 0);
+}
+
+static void flips_come_a_whole_number_of_vblanks_apart(void **state)
+{
+	(void)state;
+	boot();
+	const char *text = vm_shell("voxkiosk bench display " SKY " --mode " SLOW_MODE
+				    " --frames 10 --json 2>/out/bench.log");
+	print_message("%s", text);
+	json_t *result = json_loads(text, 0, NULL);
+	double flips, missed, slowest_ms;
+	assert_int_equal(json_unpack(result, "{sF sF sF}", "flips", &flips, "missed_flips", &missed,
+				     "flip_ms_p99", &slowest_ms),
+			 0);
+	json_decref(result);
+	assert_true(flips == 10);
+	double vblanks = slowest_ms / PERIOD_MS;
+	assert_true(vblanks > 0.97);
+	assert_true((missed > 0) == (vblanks > 1.5));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(it_sleeps_between_flips),
+		cmocka_unit_test(flips_come_a_whole_number_of_vblanks_apart),
+	};
+	int status = test_main(tests);
+	vm_shut_down();
+	return status;
+}
