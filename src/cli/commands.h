@@ -19,6 +19,8 @@ int command_outputs(const struct options *options);
 int command_bench(const struct options *options);
 int command_ctl(const struct options *options);
 
+#define BENCH_STAGES "decode mesh load frame entities display all"
+
 /* A stage adds its figures to the object `result`, and prints nothing on stdout. */
 int bench_decode(const struct options *options, json_t *result);
 int bench_mesh(const struct options *options, json_t *result);

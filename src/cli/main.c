@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/request.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -9,11 +10,16 @@
 
 /* The first is the default. */
 static const struct command commands[] = {
-	{"info", COMMAND_INFO, "WORLD", "Say what a world holds, and what cannot be drawn",
+	{"run", COMMAND_RUN, "[WORLD]", "Show it on the display", command_run},
+	{"shot", COMMAND_SHOT, "[WORLD] -o FILE", "Draw one picture, without a display",
+	 command_shot},
+	{"record", COMMAND_RECORD, "[WORLD] -o OUT", "Draw a tour, as numbered PNGs or as Y4M",
+	 command_record},
+	{"info", COMMAND_INFO, "WORLD", "Say what is in it, and what cannot be drawn",
 	 command_info},
 	{"outputs", COMMAND_OUTPUTS, "", "List cards, connectors and modes", command_outputs},
-	{"bench", COMMAND_BENCH, "STAGE [WORLD]",
-	 "Time decode, mesh, load, frame, entities, display or all", command_bench},
+	{"bench", COMMAND_BENCH, "STAGE [WORLD]", "Time one of: " BENCH_STAGES, command_bench},
+	{"ctl", COMMAND_CTL, "COMMAND", "Tell a running instance: " REQUEST_COMMANDS, command_ctl},
 };
 
 static const struct command *find_command(const char *name)
@@ -45,6 +51,8 @@ static int run_command(const struct command *command, bool named, const struct o
 
 int main(int argc, char **argv)
 {
+	/* The same zone; but with TZ unset, glibc stats that file for each entry of a zip. */
+	setenv("TZ", ":/etc/localtime", 0);
 	/* A closed pipe and a file-size limit are errors to report, not reasons to die. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "client/values.h"
+#include "kms/mode.h"
 
 #include <errno.h>
 #include <math.h>
@@ -140,6 +141,11 @@ static int parse_size(const struct option_value *in)
 	return 0;
 }
 
+static int parse_mode(const struct option_value *in)
+{
+	return mode_parse(in->text, &(struct mode_request){0}) ? parse_text(in) : -EINVAL;
+}
+
 static int parse_time(const struct option_value *in)
 {
 	return value_time(in->text, in->field) ? 0 : -EINVAL;
@@ -176,6 +182,7 @@ const struct option_kind kind_cameras = {parse_cameras, CAMERA_EXPECTED "; four 
 const struct option_kind kind_positions = {parse_positions, "X,Y,Z",
 					   .list_bytes = sizeof(struct position_list)};
 const struct option_kind kind_size = {parse_size, .expected = "WIDTHxHEIGHT, each from 1 to 32768"};
+const struct option_kind kind_mode = {parse_mode, .expected = "WIDTHxHEIGHT or WIDTHxHEIGHT@HZ"};
 const struct option_kind kind_time = {parse_time, .expected = TIME_EXPECTED};
 const struct option_kind kind_rotation = {parse_rotation, .expected = "one of"};
 const struct option_kind kind_span = {parse_span, .expected = "two times, such as 22:00-06:30"};

@@ -15,6 +15,7 @@ extern const struct option_kind kind_choices;   /* uint32_t, a bit for each of `
 extern const struct option_kind kind_cameras;   /* struct camera_list */
 extern const struct option_kind kind_positions; /* struct position_list */
 extern const struct option_kind kind_size;      /* struct extent */
+extern const struct option_kind kind_mode;      /* const char * */
 extern const struct option_kind kind_time;      /* int32_t */
 extern const struct option_kind kind_rotation;  /* int */
 extern const struct option_kind kind_span;      /* struct daily_span */

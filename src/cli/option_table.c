@@ -54,7 +54,7 @@ const struct option option_table[] = {
 	 .help = "The graphics card"},
 	{"output", "NAMES", &kind_text, SETTING(display.output), DISPLAYS,
 	 .help = "Connectors to use, with commas between (all)"},
-	{"mode", "WxH[@HZ]", &kind_text, SETTING(display.mode), DISPLAYS,
+	{"mode", "WxH[@HZ]", &kind_mode, SETTING(display.mode), DISPLAYS,
 	 .help = "The display mode"},
 	{"rotate", "DEG", &kind_rotation, SETTING(display.rotate), DISPLAYS,
 	 .help = "auto, 0, 90, 180 or 270, clockwise", .choices = "auto 0 90 180 270"},

@@ -23,6 +23,7 @@ struct client_parts {
 	struct source source;
 	struct world *world;
 	struct terrain *terrain;
+	struct far *far;
 	struct things *things;
 	struct mod_host *mods;
 	struct presenter *presenter;

@@ -86,6 +86,7 @@ static int ask_mods(struct client *client, const struct target *target, struct f
 		.atmosphere = &packet->atmosphere,
 		.target = target_descriptor(target),
 		.pack = packet->pack,
+		.world = client->parts.world,
 		.dimension = client->parts.source.dimension->id,
 		.day_ticks = (int64_t)client->scene.day_ticks,
 		.seconds = client->scene.seconds,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "client/far.h"
 #include "client/mod_host.h"
 #include "client/terrain.h"
 #include "client/things.h"
@@ -12,10 +13,11 @@
 
 #define LONGEST_LOADING_NS (15 * NS_PER_S)
 
-static int publish(void *user, struct section_pos pos, const struct mesh *mesh)
+static int publish_level(void *user, struct section_pos pos, uint32_t level,
+			 const struct mesh *mesh)
 {
 	struct client *client = user;
-	int error = renderer_publish(client->parts.renderer, pos, 0, mesh);
+	int error = renderer_publish(client->parts.renderer, pos, level, mesh);
 	if (error && client->mode != CLIENT_LIVE && !client->error) {
 		log_error("cannot upload the terrain: %s; try a smaller --distance",
 			  strerror(-error));
@@ -24,9 +26,19 @@ static int publish(void *user, struct section_pos pos, const struct mesh *mesh)
 	return error;
 }
 
+static void retract_level(void *user, struct section_pos pos, uint32_t level)
+{
+	renderer_retract(((struct client *)user)->parts.renderer, pos, level);
+}
+
+static int publish(void *user, struct section_pos pos, const struct mesh *mesh)
+{
+	return publish_level(user, pos, 0, mesh);
+}
+
 static void retract(void *user, struct section_pos pos)
 {
-	renderer_retract(((struct client *)user)->parts.renderer, pos, 0);
+	retract_level(user, pos, 0);
 }
 
 void level_begin_loading(struct client *client)
@@ -41,9 +53,11 @@ static void destroy_world(struct client_parts *parts)
 	if (parts->mods) {
 		mod_host_set_terrain(parts->mods, NULL);
 	}
+	far_destroy(parts->far);
 	things_destroy(parts->things);
 	terrain_destroy(parts->terrain);
 	world_destroy(parts->world);
+	parts->far = NULL;
 	parts->things = NULL;
 	parts->terrain = NULL;
 	parts->world = NULL;
@@ -67,7 +81,11 @@ static int create_world(struct client *client)
 			.merge = !(client->settings->without & STAGE_MERGE),
 		});
 	}
-	if (!parts->things || !parts->terrain) {
+	if (parts->terrain) {
+		parts->far = far_create(&(struct far_options){
+			&options, parts->terrain, {publish_level, retract_level, client}});
+	}
+	if (!parts->things || !parts->far) {
 		log_error("out of memory");
 		destroy_world(parts);
 		return -ENOMEM;
@@ -106,6 +124,7 @@ void level_remove_renderer(struct client *client)
 	struct client_parts *parts = &client->parts;
 	if (parts->terrain && parts->renderer) {
 		terrain_set_pack(parts->terrain, parts->source.pack);
+		far_set_pack(parts->far, parts->source.pack);
 		terrain_hold(parts->terrain, true);
 	}
 	renderer_destroy(parts->renderer);
@@ -120,6 +139,7 @@ static int change_pack(struct client *client)
 	if (parts->world) {
 		world_set_pack(parts->world, pack);
 		terrain_set_pack(parts->terrain, pack);
+		far_set_pack(parts->far, pack);
 		error = things_set_pack(parts->things, pack);
 	}
 	if (!error && parts->renderer) {
@@ -245,6 +265,12 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 		return false;
 	}
 	bool more = terrain_update(parts->terrain, views, scene->view_count, deadline_ns);
+	if (parts->renderer) {
+		more |= far_update(parts->far, views, scene->view_count, deadline_ns);
+	}
+	if (client->mode != CLIENT_LIVE && terrain_stats(parts->terrain).failed) {
+		client->error = -ENOMEM;
+	}
 	if (client->status.loading && parts->renderer) {
 		client->status.loading =
 			!terrain_complete(parts->terrain) &&
@@ -257,7 +283,8 @@ bool level_complete(const struct client *client)
 {
 	const struct client_parts *parts = &client->parts;
 	return parts->world && parts->renderer && !client_is_opening(client) &&
-	       terrain_complete(parts->terrain) && things_complete(parts->things);
+	       terrain_complete(parts->terrain) && things_complete(parts->things) &&
+	       far_complete(parts->far);
 }
 
 void level_init(struct client *client)

@@ -119,7 +119,7 @@ static void input(void *user, const struct input_event *event)
 static void opened(void *user, int error)
 {
 	struct show *show = user;
-	show_prepare(show, show->clock_ns);
+	show_prepare(show, 0);
 	if (show->listener.opened) {
 		show->listener.opened(show->listener.user, error);
 	}
@@ -189,7 +189,7 @@ void show_set_settings(struct show *show, const struct settings *settings)
 	show->governor.budget_bytes =
 		settings->memory_mib ? (uint64_t)settings->memory_mib * MIB : memory_budget_bytes();
 	client_set_settings(show->client, settings);
-	show_prepare(show, show->clock_ns);
+	show_prepare(show, 0);
 }
 
 void show_init(struct show *show, struct client *client, const struct settings *settings,
@@ -231,7 +231,7 @@ void show_restart_tour(struct show *show)
 	visit_end(&show->visit);
 	show->visit.returning_s = 0;
 	show->moment.tour_s = 0;
-	show_prepare(show, show->clock_ns);
+	show_prepare(show, 0);
 }
 
 /* Returns how long streaming should have the thread before the next frame. */

@@ -56,7 +56,7 @@ void show_set_settings(struct show *show, const struct settings *settings);
 
 /* Waits for something to do, and does it. An error has been logged, and is final. */
 int show_step(struct show *show);
-/* Sets the scene for a frame that is due then. */
+/* Sets the scene for a frame that is due then; with 0 no time passes. */
 void show_prepare(struct show *show, int64_t due_ns);
 void show_input(struct show *show, const struct input_event *event);
 /* From its beginning, taking the camera from any visitor. */

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -27,12 +26,10 @@ static double find_focus(const struct world *world, const struct camera *eye)
 	double way[3];
 	camera_forward(eye, way);
 	for (int blocks = FOCUS_NEAREST; world && blocks < FOCUS_FARTHEST; blocks++) {
-		state_id state =
-			world_block(world, (struct block_pos){
-						   (int32_t)floor(eye->x + way[0] * blocks),
-						   (int32_t)floor(eye->y + way[1] * blocks),
-						   (int32_t)floor(eye->z + way[2] * blocks),
-					   });
+		struct camera ahead = {.x = eye->x + way[0] * blocks,
+				       .y = eye->y + way[1] * blocks,
+				       .z = eye->z + way[2] * blocks};
+		state_id state = world_block(world, camera_block(&ahead));
 		if (state != STATE_AIR && state != STATE_MISSING) {
 			return blocks;
 		}
