@@ -3,6 +3,7 @@
 const uint PAGE_TEXELS = 32u;
 const uint SHAPE_LIMIT = 0x30000u;
 const uint SHAPE_TEXELS = 6u;
+const uint PAINT_NONE = 0xffffu;
 const uint NO_QUAD = 0xffffffffu;
 const uint INSTANCE_QUADS = 256u;
 
@@ -79,6 +80,24 @@ uvec2 quad_record(uint index)
 	return (index & 1u) == 0u ? pair.xy : pair.zw;
 }
 
+// Sky and block light of two corners, from quarters of a level to a byte each in sixteenths.
+uint light_bytes(uint bits)
+{
+	return (bits << 2 & 0xfcu) | (bits << 4 & 0xfc00u) | (bits << 6 & 0xfc0000u) |
+		(bits << 8 & 0xfc000000u);
+}
+
+// The light of the four corners, the tint and the offset.
+uvec4 shade_at(Section section, uint index)
+{
+	uvec2 light = quad_record(section.shades * 2u + index);
+	uvec2 paint = uvec2(0xffffffffu, 0u);
+	if (light.y >> 16 != PAINT_NONE) {
+		paint = quad_record(section.shades * 2u + (light.y >> 16));
+	}
+	return uvec4(light_bytes(light.x), light_bytes(light.x >> 24 | light.y << 8), paint);
+}
+
 Quad quad_at(Section section, uint index)
 {
 	uvec2 record = quad_record(index);
@@ -89,7 +108,7 @@ Quad quad_at(Section section, uint index)
 	quad.shape = shape * SHAPE_TEXELS +
 		(shape < SHAPE_LIMIT ? terrain.shapes : section.shapes - SHAPE_LIMIT * SHAPE_TEXELS);
 	quad.traits = arena_texel(quad.shape + 5u);
-	quad.shade = arena_texel(section.shades + (record.y >> 16));
+	quad.shade = shade_at(section, record.y >> 16);
 	ivec3 offset = ivec3(quad.shade.www << uvec3(24, 16, 8)) >> 24;
 	quad.base = vec3(record.xxx >> uvec3(0, 8, 4) & 15u) + vec3(offset) / 256.0;
 	quad.merged = vec2(record.xx >> uvec2(12, 16) & 15u);

@@ -48,7 +48,8 @@ static ALWAYS_INLINE void add_cube_faces(struct mesher *mesher, enum face face, 
 			continue;
 		}
 		uint64_t seed = (uint64_t)position_seed(cells_block_pos(cells, cell));
-		const struct model_quad *quad = &choose_model(kind->block->parts, seed)->quads[face];
+		const struct model_quad *quad =
+			&choose_model(kind->block->parts, seed)->quads[face];
 		struct side_light light = light_smooth(beyond, face, *beyond & CELL_LIGHT);
 		bool translucent = quad->layer == LAYER_TRANSLUCENT;
 		bool tiles = (quad->flags & QUAD_TILES) && !translucent;
@@ -59,7 +60,8 @@ static ALWAYS_INLINE void add_cube_faces(struct mesher *mesher, enum face face, 
 						     .layer = quad->layer,
 						     .facing = face,
 						     .occlusion = light.occlusion,
-						     .shade = {light.corners, tint},
+						     .light = light.corners,
+						     .paint = tint,
 						     .bounds = bounds,
 						     .merges = tiles * light_merges(light)});
 	}
@@ -92,7 +94,7 @@ struct model_cell {
 	const uint32_t *at;
 	const struct kind *kind;
 	uint32_t hidden; /* bit f: quads that cull on f are left out */
-	uint64_t offset; /* in place for a shade_key */
+	uint64_t offset; /* in its place in a struct quad_paint */
 	uint32_t lit;    /* which of `sides` are known */
 	struct side_light sides[2 * FACE_COUNT];
 };
@@ -110,9 +112,9 @@ static void model_cell_init(struct model_cell *here, const struct cells *cells, 
 static inline bool is_culled(const struct cells *cells, const struct model_cell *here,
 			     enum face cull_face)
 {
-	return cull_face != FACE_NONE &&
-	       ((here->hidden >> cull_face & 1) ||
-		cells_face_covered(cells, here->kind, cull_face, here->at[snapshot_step(cull_face)]));
+	return cull_face != FACE_NONE && ((here->hidden >> cull_face & 1) ||
+					  cells_face_covered(cells, here->kind, cull_face,
+							     here->at[snapshot_step(cull_face)]));
 }
 
 static inline struct side_light light_quad(struct model_cell *here, const struct model_quad *quad,
@@ -151,7 +153,8 @@ static inline void add_quad(struct mesher *mesher, struct model_cell *here,
 						      .layer = quad->layer,
 						      .facing = quad->facing,
 						      .occlusion = light.occlusion,
-						      .shade = {light.corners, tint | here->offset},
+						      .light = light.corners,
+						      .paint = tint | here->offset,
 						      .bounds = bounds});
 }
 

@@ -28,14 +28,15 @@ static ALWAYS_INLINE void spread(layer *cells, const layer *open)
 		grown |= __builtin_shufflevector(grown, none, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
 						 13, 14, 15, 16) &
 			 *open;
-		grown |= __builtin_shufflevector(none, grown, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
-						 25, 26, 27, 28, 29, 30) &
+		grown |= __builtin_shufflevector(none, grown, 15, 16, 17, 18, 19, 20, 21, 22, 23,
+						 24, 25, 26, 27, 28, 29, 30) &
 			 *open;
 		added = grown ^ *cells;
 	}
 }
 
-/* Takes the cells that are joined to `start` out of `open`, and returns the sides that they touch. */
+/* Takes the cells that are joined to `start` out of `open`, and returns the sides that they touch.
+ */
 static ALWAYS_INLINE uint32_t flood(layer *open, int start_y, const layer *start)
 {
 	layer seeds[16] = {{0}};
@@ -62,7 +63,9 @@ static ALWAYS_INLINE uint32_t flood(layer *open, int start_y, const layer *start
 	}
 	layer north = outline & 1;
 	layer south = outline >> 15;
-	return sides | side_if(!is_empty(&north), FACE_NORTH) | side_if(!is_empty(&south), FACE_SOUTH) | side_if(outline[0], FACE_WEST) | side_if(outline[15], FACE_EAST);
+	return sides | side_if(!is_empty(&north), FACE_NORTH) |
+	       side_if(!is_empty(&south), FACE_SOUTH) | side_if(outline[0], FACE_WEST) |
+	       side_if(outline[15], FACE_EAST);
 }
 
 static uint64_t joined(uint32_t sides)
@@ -99,4 +102,37 @@ uint64_t connectivity_of(const struct cell_set *occluders)
 		pairs |= joined(flood(open, y, &start));
 	}
 	return pairs;
+}
+
+/* Swaps the two off-diagonal blocks of each square of 2 * `size` rows and bits. */
+static ALWAYS_INLINE void swap_blocks(layer *rows, const layer *partners, int size,
+				      uint16_t low_bits)
+{
+	const layer index = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+	layer later = (layer)((index & (uint16_t)size) != 0);
+	layer kept = low_bits ^ later;
+	*rows = (*rows & kept) |
+		(((*partners << size & ~later) | (*partners >> size & later)) & ~kept);
+}
+
+/* The mesher's rows run along z, and a mesh's along x. */
+VECTOR_CLONES
+void occluders_turn(const struct cell_set *set, uint16_t *occluders)
+{
+	for (int y = 0; y < 16; y++) {
+		layer r = *(const layer *)&set->rows[y << 4];
+		layer p = __builtin_shufflevector(r, r, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4,
+						  5, 6, 7);
+		swap_blocks(&r, &p, 8, 0x00ff);
+		p = __builtin_shufflevector(r, r, 4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10,
+					    11);
+		swap_blocks(&r, &p, 4, 0x0f0f);
+		p = __builtin_shufflevector(r, r, 2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12,
+					    13);
+		swap_blocks(&r, &p, 2, 0x3333);
+		p = __builtin_shufflevector(r, r, 1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15,
+					    14);
+		swap_blocks(&r, &p, 1, 0x5555);
+		*(layer *)&occluders[y << 4] = r;
+	}
 }

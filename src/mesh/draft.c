@@ -6,13 +6,13 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 #define QUAD_LIMIT (1 << 21)
 #define SHADE_LIMIT 65535
 #define FIRST_SLOT_BITS 11
 
-_Static_assert(sizeof(struct shade_key) == sizeof(struct quad_shade), "a key is a shade");
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keys are built as integers");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "paints are built as integers");
 
 static bool reserve(struct draft *draft, void *array, size_t *capacity, size_t count, size_t limit,
 		    size_t item_bytes)
@@ -59,6 +59,7 @@ void draft_finish(struct draft *draft)
 	free(draft->shades);
 	free(draft->slots);
 	free(draft->shapes);
+	free(draft->sorted_bounds);
 }
 
 bool draft_grow(struct draft *draft, size_t count)
@@ -67,7 +68,7 @@ bool draft_grow(struct draft *draft, size_t count)
 		       QUAD_LIMIT, sizeof(*draft->quads));
 }
 
-uint32_t draft_add_shade(struct draft *draft, uint32_t slot, struct shade_key key)
+uint32_t draft_add_shade(struct draft *draft, uint32_t slot, uint64_t key)
 {
 	if (draft->shade_count == SHADE_LIMIT) {
 		draft->error = -E2BIG;
@@ -83,11 +84,19 @@ uint32_t draft_add_shade(struct draft *draft, uint32_t slot, struct shade_key ke
 
 uint32_t draft_add_shape(struct draft *draft, const struct quad_shape *shape)
 {
+	/* Sprite ids differ from run to run, and the mesh must not. */
+	uint64_t hash = XXH3_64bits(shape, offsetof(struct quad_shape, sprite));
+	uint32_t *recent = &draft->recent_shapes[hash % ARRAY_LEN(draft->recent_shapes)];
+	if (*recent < draft->shape_count &&
+	    memcmp(&draft->shapes[*recent], shape, sizeof(*shape)) == 0) {
+		return SHAPE_LIMIT + *recent;
+	}
 	if (!reserve(draft, &draft->shapes, &draft->shape_capacity, draft->shape_count + 1,
 		     (1 << 19) - SHAPE_LIMIT, sizeof(*shape))) {
 		return 0;
 	}
-	draft->shapes[draft->shape_count] = *shape;
+	*recent = (uint32_t)draft->shape_count;
+	draft->shapes[*recent] = *shape;
 	return SHAPE_LIMIT + (uint32_t)draft->shape_count++;
 }
 

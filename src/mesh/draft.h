@@ -1,4 +1,5 @@
-/* A mesh while it is being made: quads in the order that they were found, with shades and shapes. */
+/* A mesh while it is being made: quads in the order that they were found, with shades and shapes.
+ */
 #pragma once
 
 #include "base/util.h"
@@ -37,12 +38,6 @@ struct draft_quad {
 	uint8_t merges;
 };
 
-/* The bytes of a struct quad_shade. */
-struct shade_key {
-	uint64_t light;
-	uint64_t tint_offset;
-};
-
 struct draft {
 	struct draft_quad *quads;
 	size_t quad_count, quad_capacity;
@@ -50,7 +45,7 @@ struct draft {
 	bool tilted;     /* some translucent quad is not the level top of a fluid */
 	int error;       /* sticky */
 
-	struct shade_key *shades;
+	uint64_t *shades; /* the bytes of union quad_shade */
 	size_t shade_count, shade_capacity;
 	uint16_t *slots; /* a hash table of shade indices plus one */
 	size_t slot_capacity;
@@ -58,41 +53,52 @@ struct draft {
 
 	struct quad_shape *shapes;
 	size_t shape_count, shape_capacity;
+	uint32_t
+		recent_shapes[256]; /* by hash; stale entries are harmless, as a match is checked */
 
 	uint32_t ending[4096]; /* for merging: by cell, the quad that ends there */
+
+	uint32_t bucket_sizes[BUCKET_COUNT];
+	uint32_t cluster_count;
+	uint64_t *sorted_bounds;
+	size_t sorted_capacity;
 };
 
+/* A zeroed draft can be begun, and so can a used one. */
 void draft_begin(struct draft *draft);
 void draft_finish(struct draft *draft);
 
-/* Makes room for `count` more quads, each with a shade of its own. False after an error. */
+/* Makes room for `count` more quads. False after an error. */
 bool draft_grow(struct draft *draft, size_t count);
 /* The index of a shape that is the mesh's own, or 0 after an error. */
 uint32_t draft_add_shape(struct draft *draft, const struct quad_shape *shape);
-uint32_t draft_add_shade(struct draft *draft, uint32_t slot, struct shade_key key);
+uint32_t draft_add_shade(struct draft *draft, uint32_t slot, uint64_t key);
 /* The bounds of a shape in the cell at the origin, if it may also be shifted this far. */
 uint64_t shape_bounds(const struct quad_shape *shape, float shift_xz, float sink);
 
 /* Joins the quads from `first` on that lie on `face`, allow it, and have this MERGES_BACK bit. */
 void draft_merge(struct draft *draft, size_t first, enum face face, uint8_t back);
 
+/* The size of the mesh that draft_take() will make. */
+size_t draft_measure(struct draft *draft);
+/* After draft_measure(). The mesh is open and occludes nothing. NULL when out of memory. */
+struct mesh *draft_take(struct draft *draft, const struct pack *pack);
+
 static inline bool draft_reserve(struct draft *draft, size_t count)
 {
 	return draft->quad_count + count <= draft->quad_capacity || draft_grow(draft, count);
 }
 
-static inline uint32_t shade_slot(const struct draft *draft, struct shade_key key)
+static inline uint32_t shade_slot(const struct draft *draft, uint64_t key)
 {
-	uint64_t mixed = key.light + key.tint_offset * UINT64_C(0xc2b2ae3d27d4eb4f);
-	return (uint32_t)(mixed * UINT64_C(0x9e3779b97f4a7c15) >> (64 - draft->slot_bits));
+	return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - draft->slot_bits));
 }
 
-static ALWAYS_INLINE uint32_t draft_shade(struct draft *draft, struct shade_key key)
+static ALWAYS_INLINE uint32_t draft_shade(struct draft *draft, uint64_t key)
 {
 	uint32_t slot = shade_slot(draft, key);
 	for (uint32_t entry; (entry = draft->slots[slot]);) {
-		const struct shade_key *found = &draft->shades[entry - 1];
-		if (((found->light ^ key.light) | (found->tint_offset ^ key.tint_offset)) == 0) {
+		if (draft->shades[entry - 1] == key) {
 			return entry - 1;
 		}
 		slot = (slot + 1) & ((1U << draft->slot_bits) - 1);
@@ -124,8 +130,9 @@ struct face_draft {
 	uint32_t cell, shape;
 	uint32_t layer, facing;
 	uint32_t occlusion; /* the nine bits of struct quad */
-	struct shade_key shade;
-	uint64_t bounds; /* in the cell at the origin */
+	uint64_t light;     /* of the four corners, as in union quad_shade */
+	uint64_t paint;     /* the bytes of a struct quad_paint */
+	uint64_t bounds;    /* in the cell at the origin */
 	uint32_t merges;
 };
 
@@ -133,10 +140,11 @@ struct face_draft {
 static ALWAYS_INLINE struct draft_quad *draft_add(struct draft *draft, struct face_draft face)
 {
 	uint32_t cell = face.cell;
-	uint32_t dark = (face.shade.light & UINT64_C(0x00ff00ff00ff00ff)) == 0;
+	uint32_t dark = (face.light & shade_flat(63, 0)) == 0;
 	uint32_t eighth = (cell >> 9 & 4) | (cell >> 6 & 2) | (cell >> 3 & 1);
 	uint32_t group = (face.layer * (FACE_COUNT + 1) + face.facing) * 2 + dark;
-	uint32_t shade = draft_shade(draft, face.shade);
+	uint32_t paint = face.paint == TINT_NONE ? PAINT_NONE : draft_shade(draft, face.paint);
+	uint32_t shade = draft_shade(draft, shade_painted(face.light, paint));
 	struct draft_quad *added = &draft->quads[draft->quad_count++];
 	added->quad.place = cell | face.occlusion << 20 | face.shape >> 16 << 29;
 	added->quad.look = (face.shape & 0xffff) | shade << 16;

@@ -13,7 +13,7 @@
 #define STEPS_PER_CELL (FAR_CELL_STEPS / FAR_HEIGHT_STEP)
 #define SHADE_CACHE_BITS 10
 /* Every quad may need a shade of its own. No terrain comes near this. */
-#define SECTION_QUAD_LIMIT 65536
+#define SECTION_QUAD_LIMIT 32767
 
 struct packer {
 	const struct far_field *field;
@@ -21,7 +21,7 @@ struct packer {
 	int32_t shapes[FACE_COUNT][SHAPE_HEIGHTS]; /* plus one; 0 until first used */
 	/* Of the section being packed. */
 	struct quad *quads;
-	struct quad_shade *shades;
+	union quad_shade *shades; /* in pairs: a light and its paint */
 	struct cluster *clusters;
 	uint32_t shade_count, cluster_count;
 	uint16_t shade_cache[1 << SHADE_CACHE_BITS];
@@ -85,21 +85,20 @@ static int32_t shape_index(struct packer *packer, enum face facing, uint32_t hei
 static uint32_t shade_index(struct packer *packer, const struct far_face *face)
 {
 	int32_t offset = face->y - cell_y_of(face) * FAR_CELL_STEPS;
-	struct quad_shade shade = {.tint = face->color | (face->water ? packer->water_alpha : 255)
+	struct quad_paint paint = {.tint = face->color | (face->water ? packer->water_alpha : 255)
 								 << 24,
 				   .offset = {0, (int8_t)offset, 0}};
-	for (size_t i = 0; i < 4; i++) {
-		shade.corner[i].sky = face->sky;
-		shade.corner[i].block = face->block;
-	}
+	uint64_t light = shade_flat(face->sky / 4, face->block / 4);
 	uint32_t hash =
-		(shade.tint * 31 + face->sky * 257U + face->block + (uint32_t)offset * 7919) *
+		(paint.tint * 31 + face->sky * 257U + face->block + (uint32_t)offset * 7919) *
 		0x9e3779b1;
 	uint16_t *cached = &packer->shade_cache[hash >> (32 - SHADE_CACHE_BITS)];
 	if (*cached >= packer->shade_count ||
-	    memcmp(&packer->shades[*cached], &shade, sizeof(shade)) != 0) {
+	    packer->shades[*cached].light != shade_painted(light, *cached + 1U) ||
+	    memcmp(&packer->shades[*cached + 1].paint, &paint, sizeof(paint)) != 0) {
 		*cached = (uint16_t)packer->shade_count;
-		packer->shades[packer->shade_count++] = shade;
+		packer->shades[packer->shade_count++].light = shade_painted(light, *cached + 1U);
+		packer->shades[packer->shade_count++].paint = paint;
 	}
 	return *cached;
 }
@@ -151,7 +150,7 @@ static struct mesh *take_mesh(const struct packer *packer, uint32_t quad_count,
 			      uint32_t water_count)
 {
 	size_t quad_bytes = (size_t)(quad_count + 1) / 2 * 2 * sizeof(struct quad);
-	size_t shade_bytes = packer->shade_count * sizeof(struct quad_shade);
+	size_t shade_bytes = packer->shade_count * sizeof(union quad_shade);
 	size_t cluster_bytes = packer->cluster_count * sizeof(struct cluster);
 	size_t bytes = sizeof(struct mesh) + quad_bytes + shade_bytes + cluster_bytes;
 	struct mesh *mesh = calloc(1, bytes);
@@ -207,7 +206,7 @@ static int pack_faces(const struct far_faces *faces, const struct far_field *fie
 	struct packer packer = {.field = field,
 				.water_alpha = far_water_alpha(field->style.pack),
 				.quads = malloc(most * sizeof(struct quad)),
-				.shades = malloc(most * sizeof(struct quad_shade)),
+				.shades = malloc(most * sizeof(union quad_shade[2])),
 				.clusters = malloc(most * sizeof(struct cluster))};
 	int error = packer.quads && packer.shades && packer.clusters ? 0 : -ENOMEM;
 	for (size_t first = 0, end = 0; first < faces->count && !error; first = end) {

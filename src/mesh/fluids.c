@@ -216,7 +216,8 @@ static void add_face(struct mesher *mesher, const struct surface *surface, enum 
 				    .shape = shape,
 				    .layer = surface->look->layer,
 				    .facing = face != FACE_UP || flat ? face ^ back : FACE_NONE,
-				    .shade = {light_flat(light), surface->tint},
+				    .light = light_flat(light),
+				    .paint = surface->tint,
 				    .bounds = bounds_of_side(FACE_NONE),
 				    .merges = level_top ? MERGES_S | MERGES_T | back * MERGES_BACK
 							: 0});

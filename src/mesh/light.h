@@ -8,13 +8,13 @@
 #define LANES UINT64_C(0x0001000100010001)
 
 struct side_light {
-	uint64_t corners;   /* the bytes of quad_shade.corner */
+	uint64_t corners;   /* as in union quad_shade */
 	uint32_t occlusion; /* the nine bits of struct quad */
 };
 
 static inline uint64_t light_flat(uint32_t light)
 {
-	return ((light & 0xf0) | (light & 15) << 12) * LANES;
+	return shade_flat(light >> 2 & 0x3c, (light & 15) << 2);
 }
 
 static inline uint64_t lanes_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
@@ -54,8 +54,12 @@ static ALWAYS_INLINE struct side_light light_smooth(const uint32_t *at, enum fac
 	uint64_t d = middle * LANES;
 	uint64_t low = 15 * LANES;
 	uint64_t block = (a & low) + (b & low) + (c & low) + (d & low);
-	uint64_t sky = (a + b + c + d - block) >> 2;
-	return (struct side_light){sky | block << 10, occlusion | (*at & CELL_SHADES)};
+	uint64_t corners = (a + b + c + d - block) >> 4 | block << 6;
+	/* From lanes of sixteen bits to lanes of twelve. */
+	corners = (corners & UINT64_C(0x00000fff00000fff)) |
+		  (corners >> 4 & UINT64_C(0x00fff00000fff000));
+	corners = (corners & 0xffffff) | corners >> 32 << 24;
+	return (struct side_light){corners, occlusion | (*at & CELL_SHADES)};
 }
 
 /* MERGES_S and MERGES_T, as far as the light allows. */
@@ -63,9 +67,9 @@ static inline uint32_t light_merges(struct side_light light)
 {
 	uint64_t corners = light.corners;
 	uint32_t occlusion = light.occlusion;
-	uint64_t along_s = ((corners ^ corners >> 16) & UINT64_C(0x0000ffff0000ffff)) |
+	uint64_t along_s = ((corners ^ corners >> 12) & UINT64_C(0x000fff000fff)) |
 			   ((occlusion ^ occlusion >> 2) & 0x33);
-	uint32_t along_t =
-		(uint32_t)(corners ^ corners >> 32) | ((occlusion ^ occlusion >> 4) & 0x0f);
+	uint64_t along_t =
+		((corners ^ corners >> 24) & 0xffffff) | ((occlusion ^ occlusion >> 4) & 0x0f);
 	return (along_s == 0) * MERGES_S | (along_t == 0) * MERGES_T;
 }

@@ -14,14 +14,21 @@ const struct quad_shape *mesh_quad_shape(const struct mesh *mesh, const struct p
 	return index < SHAPE_LIMIT ? pack_shape(pack, index) : &mesh->shapes[index - SHAPE_LIMIT];
 }
 
+struct quad_paint mesh_quad_paint(const struct mesh *mesh, struct quad quad)
+{
+	uint64_t index = mesh->shades[quad.look >> 16].light >> 48;
+	return index == PAINT_NONE ? (struct quad_paint){.tint = UINT32_MAX}
+				   : mesh->shades[index].paint;
+}
+
 void mesh_quad_corners(const struct mesh *mesh, const struct pack *pack, struct quad quad,
 		       float corners[4][3])
 {
 	const struct quad_shape *shape = mesh_quad_shape(mesh, pack, quad);
-	const int8_t *offset = mesh->shades[quad.look >> 16].offset;
-	float x = (float)(quad.place & 15) + (float)offset[0] / 256;
-	float y = (float)(quad.place >> 8 & 15) + (float)offset[1] / 256;
-	float z = (float)(quad.place >> 4 & 15) + (float)offset[2] / 256;
+	struct quad_paint paint = mesh_quad_paint(mesh, quad);
+	float x = (float)(quad.place & 15) + (float)paint.offset[0] / 256;
+	float y = (float)(quad.place >> 8 & 15) + (float)paint.offset[1] / 256;
+	float z = (float)(quad.place >> 4 & 15) + (float)paint.offset[2] / 256;
 	float more[3] = {0};
 	more[shape->light_face >= FACE_WEST ? 2 : 0] = (float)(quad.place >> 12 & 15);
 	more[shape->light_face <= FACE_UP ? 2 : 1] = (float)(quad.place >> 16 & 15);

@@ -26,15 +26,38 @@ struct quad {
 	uint32_t place, look;
 };
 
-/* Light and colour, shared by the quads of a mesh that have the same. */
-struct quad_shade {
-	struct {
-		uint8_t sky, block; /* in sixteenths of a level, 0-240 */
-	} corner[4];
+/* Colour and position, for the quads that have either of their own. */
+struct quad_paint {
 	uint32_t tint;    /* RGBA, red in the lowest byte; all ones for none */
 	int8_t offset[3]; /* x, y, z, in 256ths of a block */
 	uint8_t unused;
 };
+
+#define PAINT_NONE 0xffff
+
+/*
+ * Shared by the quads of a mesh that have the same. A quad points to a `light`, which may point to
+ * a `paint` in the same array.
+ *
+ *   light  bits 0-47   twelve for each corner: six of sky light, then six of block light, in
+ *                      quarters of a level
+ *          bits 48-63  the index of its paint, or PAINT_NONE
+ */
+union quad_shade {
+	uint64_t light;
+	struct quad_paint paint;
+};
+
+/* The same light, in quarters of a level, at all four corners. */
+static inline uint64_t shade_flat(uint32_t sky, uint32_t block)
+{
+	return (sky | block << 6) * UINT64_C(0x001001001001);
+}
+
+static inline uint64_t shade_painted(uint64_t corners, uint32_t paint)
+{
+	return corners | (uint64_t)paint << 48;
+}
 
 #define CLUSTER_QUADS 64
 
@@ -53,13 +76,13 @@ struct cluster {
 /* One allocation. */
 struct mesh {
 	/*
-	 * 16-byte texels, uploaded as they are: the quads, two to a texel, then the shades, then
-	 * the mesh's own shapes (sloped fluids, mods' quads).
+	 * 16-byte texels, uploaded as they are: the quads, then the shades, each two to a texel and
+	 * padded to a whole one, then the mesh's own shapes (sloped fluids, mods' quads).
 	 */
 	const void *texels;
 	uint32_t texel_count;
 	const struct quad *quads;
-	const struct quad_shade *shades;
+	const union quad_shade *shades;
 	const struct quad_shape *shapes;
 	uint32_t quad_count, shade_count, shape_count;
 
@@ -85,6 +108,7 @@ void mesh_destroy(struct mesh *mesh);
 
 const struct quad_shape *mesh_quad_shape(const struct mesh *mesh, const struct pack *pack,
 					 struct quad quad);
+struct quad_paint mesh_quad_paint(const struct mesh *mesh, struct quad quad);
 /* Where its vertices are, as section-local x, y, z. */
 void mesh_quad_corners(const struct mesh *mesh, const struct pack *pack, struct quad quad,
 		       float corners[4][3]);

@@ -18,7 +18,7 @@ void mesher_destroy(struct mesher *mesher)
 	cells_finish(&mesher->cells);
 	draft_finish(&mesher->draft);
 	free(mesher->planned);
-	free(mesher->bounds);
+
 	free(mesher);
 }
 
@@ -155,9 +155,19 @@ int mesher_run(struct mesher *mesher, const struct mesh_input *input, size_t *by
 		return mesher->cells.error ? mesher->cells.error : mesher->draft.error;
 	}
 	if (ran && (mesher->draft.quad_count > 0 || occludes(mesher))) {
-		*bytes = assemble_measure(mesher);
+		*bytes = draft_measure(&mesher->draft);
 	}
 	return *bytes > MESH_BYTES_LIMIT ? -E2BIG : 0;
+}
+
+struct mesh *mesher_take(struct mesher *mesher)
+{
+	struct mesh *mesh = draft_take(&mesher->draft, mesher->cells.pack);
+	if (mesh) {
+		mesh->connectivity = mesher->connectivity;
+		occluders_turn(&mesher->occluders, mesh->occluders);
+	}
+	return mesh;
 }
 
 int mesher_build(struct mesher *mesher, const struct mesh_input *input, struct mesh **mesh)

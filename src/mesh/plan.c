@@ -53,7 +53,8 @@ static void map_by_recipes(void *user, const state_id *palette, uint32_t count, 
 	cells_map_states(&planner->mesher->cells, palette, count, words);
 	for (uint32_t i = 0; i < count; i++) {
 		if (palette[i] < plan->recipe_count && plan->recipes[palette[i]]) {
-			words[i] = follow_recipe(planner->mesher, words[i], plan->recipes[palette[i]]);
+			words[i] =
+				follow_recipe(planner->mesher, words[i], plan->recipes[palette[i]]);
 		}
 	}
 }

@@ -32,15 +32,11 @@ struct mesher {
 
 	uint64_t connectivity;
 	struct cell_set occluders;
-
-	uint32_t bucket_sizes[BUCKET_COUNT];
-	uint32_t cluster_count;
-	uint64_t *bounds; /* of the sorted quads */
-	size_t bounds_capacity;
 };
 
 /* plan.c: fills in the words as the plan and the visibility have them. */
-void plan_expand(struct mesher *mesher, const struct mesh_input *input, const struct batch *emitted);
+void plan_expand(struct mesher *mesher, const struct mesh_input *input,
+		 const struct batch *emitted);
 
 /* blocks.c */
 void blocks_add_cubes(struct mesher *mesher);
@@ -53,5 +49,5 @@ void fluids_add(struct mesher *mesher, enum fluid fluid);
 /* connectivity.c: from the cells that block sight, as in struct mesh. */
 uint64_t connectivity_of(const struct cell_set *occluders);
 
-/* assemble.c: the size of the mesh that mesher_take() will make. */
-size_t assemble_measure(struct mesher *mesher);
+/* The same cells as the rows of struct mesh. */
+void occluders_turn(const struct cell_set *set, uint16_t *occluders);

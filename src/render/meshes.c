@@ -171,7 +171,7 @@ static int place(struct meshes *meshes, struct published *published, struct sect
 	published->cluster_address = address + mesh->texel_count;
 	struct page_label label = {{(uint32_t)pos.x << 10 | ((uint32_t)pos.y & 1023),
 				    (uint32_t)pos.z << 10 | level, shades,
-				    shades + mesh->shade_count}};
+				    shades + (mesh->shade_count + 1) / 2}};
 	mesh_arena_write(&meshes->arena, &published->pages, 0, label, texels,
 			 (struct arena_bytes){meshes->scratch, cluster_bytes});
 	return 0;

@@ -61,15 +61,17 @@ void easel_publish(struct easel *easel, struct section_pos pos, enum layer layer
 		   const struct easel_square *squares, uint32_t count)
 {
 	uint32_t quad_texels = (count + 1) / 2;
-	struct quad_shade *texels = calloc(quad_texels + count, sizeof(*texels));
+	union quad_shade(*texels)[2] = calloc(quad_texels + count, sizeof(*texels));
 	struct quad *quads = (struct quad *)texels;
 	float(*centres)[3] = calloc(count, sizeof(*centres));
 	struct cluster *clusters = calloc(count, sizeof(*clusters));
 	uint32_t shape = south_shape(easel->pack);
 	for (uint32_t i = 0; i < count; i++) {
 		struct easel_square square = squares[i];
-		quads[i] = (struct quad){square.y << 8 | square.z << 4 | square.x, shape | i << 16};
-		texels[quad_texels + i].tint = square.color;
+		quads[i] = (struct quad){square.y << 8 | square.z << 4 | square.x,
+					 shape | 2 * i << 16};
+		texels[quad_texels + i][0].light = shade_painted(0, 2 * i + 1);
+		texels[quad_texels + i][1].paint.tint = square.color;
 		centres[i][0] = (float)square.x + 0.5F;
 		centres[i][1] = (float)square.y + 0.5F;
 		centres[i][2] = (float)square.z + 1;
@@ -84,7 +86,7 @@ void easel_publish(struct easel *easel, struct section_pos pos, enum layer layer
 	struct mesh mesh = {.texels = texels,
 			    .texel_count = quad_texels + count,
 			    .quad_count = count,
-			    .shade_count = count,
+			    .shade_count = 2 * count,
 			    .clusters = clusters,
 			    .cluster_count =
 				    translucent ? 0 : (count + CLUSTER_QUADS - 1) / CLUSTER_QUADS,
