@@ -50,16 +50,6 @@ VECTOR_CLONES static void copy_words(uint64_t *restrict out, const uint8_t *rest
 	}
 }
 
-static void unpack_padded(const uint8_t *words, uint32_t bits, uint16_t *indices, uint32_t count)
-{
-	for (uint32_t i = 0, index = 0; i < count; index++) {
-		uint64_t word = word_at(words, index);
-		for (uint32_t left = 64; left >= bits && i < count; left -= bits, word >>= bits) {
-			indices[i++] = (uint16_t)(word & ((1U << bits) - 1));
-		}
-	}
-}
-
 /* Before 1.16, the indices were one stream of bits. This reads `count` bits from `at`. */
 static uint64_t spanning_bits(const struct draft_cells *cells, uint32_t at, uint32_t count)
 {
@@ -70,30 +60,35 @@ static uint64_t spanning_bits(const struct draft_cells *cells, uint32_t at, uint
 	return value & UINT64_MAX >> (64 - count);
 }
 
-/*
- * Unpacks `count` indices of at least `bits`. The length of the data tells their packing and their
- * width, which editors may make larger than the palette needs.
- */
-static bool unpack_indices(const struct draft_cells *cells, uint32_t bits, uint16_t *indices,
-			   uint32_t count)
+/* The width of `count` indices, at least `bits`: editors may write them wider. 0 if none fits. */
+static uint32_t stored_bits(const struct draft_cells *cells, uint32_t bits, uint32_t count)
 {
 	for (; bits <= MAX_INDEX_BITS; bits++) {
-		uint32_t per_word = 64 / bits;
-		if (cells->word_count == (count + per_word - 1) / per_word) {
-			unpack_padded(cells->words, bits, indices, count);
-		} else if (cells->word_count == count * bits / 64) {
-			for (uint32_t i = 0; i < count; i++) {
-				indices[i] = (uint16_t)spanning_bits(cells, i * bits, bits);
-			}
-		} else {
-			continue;
+		if (cells->word_count == (count + 64 / bits - 1) / (64 / bits) ||
+		    cells->word_count == count * bits / 64) {
+			return bits;
 		}
-		for (uint32_t i = 0; i < count; i++) {
-			indices[i] = indices[i] < cells->palette_count ? indices[i] : 0;
-		}
-		return true;
 	}
-	return false;
+	return 0;
+}
+
+/* Unpacks indices in either packing, and looks them up in `values` unless that is NULL. */
+static void unpack_cells(const struct draft_cells *cells, uint32_t bits, const uint16_t *values,
+			 uint16_t *restrict out, uint32_t count)
+{
+	uint32_t per_word = 64 / bits;
+	uint32_t palette_count = cells->palette_count;
+	bool spanning = cells->word_count == count * bits / 64;
+	for (uint32_t first = 0, word_index = 0; first < count; first += per_word, word_index++) {
+		uint64_t word = spanning ? spanning_bits(cells, first * bits, 64)
+					 : word_at(cells->words, word_index);
+		for (uint32_t i = first, end = MIN(first + per_word, count); i < end;
+		     i++, word >>= bits) {
+			uint32_t index = (uint32_t)word & ((1U << bits) - 1);
+			index = index < palette_count ? index : 0;
+			out[i] = values ? values[index] : (uint16_t)index;
+		}
+	}
 }
 
 static bool fill_indices(const struct draft_cells *cells, uint32_t bits, uint64_t *words)
@@ -111,11 +106,12 @@ static bool fill_indices(const struct draft_cells *cells, uint32_t bits, uint64_
 		return true;
 	}
 	uint16_t indices[SECTION_CELLS];
-	if (!unpack_indices(cells, bits, indices, SECTION_CELLS)) {
-		return false;
+	uint32_t wider = stored_bits(cells, bits, SECTION_CELLS);
+	if (wider) {
+		unpack_cells(cells, wider, NULL, indices, SECTION_CELLS);
+		section_pack_indices(indices, bits, words);
 	}
-	section_pack_indices(indices, bits, words);
-	return true;
+	return wider;
 }
 
 /* Takes the middle block of each coarse cell, and forgets the fine grid if it adds nothing. */
@@ -137,19 +133,17 @@ static void read_biomes(const struct draft *draft, const struct draft_cells *cel
 	const uint16_t *palette = draft->ids + cells->palette_start;
 	bool per_block = cells->word_count >= SECTION_CELLS / 64;
 	uint32_t count = per_block ? SECTION_CELLS : SECTION_BIOME_CELLS;
-	biome_id *out = per_block ? grid->fine : grid->coarse;
+	uint32_t last = cells->palette_count - 1;
+	uint32_t bits = last ? stored_bits(cells, 32 - (uint32_t)__builtin_clz(last), count) : 0;
 	grid->fine_count = 0;
-	if (cells->palette_count == 1 ||
-	    !unpack_indices(cells, 32 - (uint32_t)__builtin_clz(cells->palette_count - 1), out,
-			    count)) {
+	if (bits == 0) {
+		biome_id first = palette[0];
 		for (uint32_t i = 0; i < SECTION_BIOME_CELLS; i++) {
-			grid->coarse[i] = palette[0];
+			grid->coarse[i] = first;
 		}
 		return;
 	}
-	for (uint32_t i = 0; i < count; i++) {
-		out[i] = palette[out[i]];
-	}
+	unpack_cells(cells, bits, palette, per_block ? grid->fine : grid->coarse, count);
 	if (per_block) {
 		grid->fine_count = SECTION_CELLS;
 		coarsen_biomes(grid);

@@ -40,14 +40,29 @@ static inline void skip(struct reader *r, enum nbt_type type, uint32_t depth)
 	}
 }
 
+/* Palettes are compounds of strings, and most of the time goes here: the copy stays in registers.
+ */
+static void skip_compound(struct reader *r, uint32_t depth)
+{
+	struct reader copy = *r;
+	for (struct nbt_tag tag; nbt_read_tag(&copy, &tag);) {
+		if (tag.type == NBT_STRING) {
+			nbt_read_string(&copy);
+		} else {
+			*r = copy;
+			skip(r, tag.type, depth);
+			copy = *r;
+		}
+	}
+	*r = copy;
+}
+
 static void skip_nested(struct reader *r, enum nbt_type type, uint32_t depth)
 {
 	if (depth > NBT_MAX_DEPTH || type == NBT_END || type > NBT_LONG_ARRAY) {
 		reader_fail(r);
 	} else if (type == NBT_COMPOUND) {
-		for (struct nbt_tag tag; nbt_read_tag(r, &tag);) {
-			skip(r, tag.type, depth);
-		}
+		skip_compound(r, depth);
 	} else {
 		struct nbt_list list = nbt_read_list(r, type);
 		size_t item_bytes = fixed_bytes(list.type);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 
 #include <errno.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 /* One state can be stored as many different bytes, so the cache needs a limit of its own. */

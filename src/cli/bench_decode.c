@@ -140,21 +140,18 @@ static struct reader record_of(const struct samples *samples, size_t index)
 			   samples->items[index].size);
 }
 
-/* The columns are kept until the pass ends, as they are when a world loads. */
+/* Every column is kept. After the first pass each replaces an older one, as in streaming. */
 static int time_decoding(struct samples *samples, struct decoder *decoder, int64_t *best_ns)
 {
 	int error = 0;
 	int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	for (size_t i = 0; i < samples->count && !error; i++) {
 		struct sample *sample = &samples->items[i];
+		column_release(sample->column);
 		error = decode_column(decoder, sample->pos, record_of(samples, i), &sample->column);
 	}
 	int64_t taken_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 	*best_ns = MIN(*best_ns, taken_ns);
-	for (size_t i = 0; i < samples->count; i++) {
-		column_release(samples->items[i].column);
-		samples->items[i].column = NULL;
-	}
 	return error;
 }
 
@@ -177,7 +174,10 @@ static void time_libdeflate(const struct samples *samples, struct libdeflate_dec
 	*best_ns = MIN(*best_ns, taken_ns);
 }
 
-/* The two take turns, and the fastest pass of each counts. */
+/*
+ * The two take turns, and the fastest pass of each counts. The very first pass is given too: it
+ * also pays the kernel for fresh memory, which libdeflate with its one buffer never does.
+ */
 static int measure(struct samples *samples, const struct source *source, json_t *result)
 {
 	struct dimension dimension = world_dimension(&source->world);
@@ -188,6 +188,8 @@ static int measure(struct samples *samples, const struct source *source, json_t 
 	int error = decoder && deflate && out ? 0 : -ENOMEM;
 	int64_t ours_ns = NEVER_NS;
 	int64_t theirs_ns = NEVER_NS;
+	int64_t first_ns = NEVER_NS;
+	error = error ? error : time_decoding(samples, decoder, &first_ns);
 	int64_t end_ns = clock_now_ns() + MIN_TIME_NS;
 	for (int pass = 0; !error && (pass < MIN_PASSES || clock_now_ns() < end_ns); pass++) {
 		error = time_decoding(samples, decoder, &ours_ns);
@@ -201,8 +203,10 @@ static int measure(struct samples *samples, const struct source *source, json_t 
 		return error;
 	}
 	double per_column_us = 1e-3 / (double)samples->count;
-	error = result_add(result, json_pack("{sIsf}", "columns", (json_int_t)samples->count,
-					     "cpu_us_per_column", (double)ours_ns * per_column_us));
+	error = result_add(result,
+			   json_pack("{sIsfsf}", "columns", (json_int_t)samples->count,
+				     "cpu_us_per_column", (double)ours_ns * per_column_us,
+				     "first_pass_us_per_column", (double)first_ns * per_column_us));
 	if (!error && theirs_ns != NEVER_NS) {
 		error = result_add(result,
 				   json_pack("{sfsf}", "libdeflate_us_per_column",
@@ -228,6 +232,9 @@ int bench_decode(const struct options *options, json_t *result)
 		error = -ENOENT;
 	}
 	error = error ? error : measure(&samples, &source, result);
+	for (size_t i = 0; i < samples.count; i++) {
+		column_release(samples.items[i].column);
+	}
 	bytes_finish(&samples.records);
 	free(samples.items);
 	source_close(&source);
