@@ -14,7 +14,7 @@ struct mod_host;
 /* The level state of one packet. Keep one in each packet, starting as NULL: it is reused. */
 struct mod_store;
 
-/* The strings are copied. */
+/* The strings are borrowed for the call. */
 struct mod_host_options {
 	const char *const *paths; /* of .so and .wasm files */
 	size_t path_count;
@@ -58,6 +58,8 @@ int mod_host_create(struct mod_host **host, const struct mod_host_options *optio
 void mod_host_destroy(struct mod_host *host);
 /* Lives as long as the host, so the pointer can be kept. */
 const struct mod_flags *mod_host_flags(const struct mod_host *host);
+/* How many times this generation's mods have been called, on any thread. */
+uint64_t mod_host_call_count(const struct mod_host *host);
 
 /*
  * Hooks the mods into a terrain, in place of the last one. Call it with NULL before that terrain
@@ -71,8 +73,7 @@ const struct target_hook *mod_host_target_hook(struct mod_host *host);
 
 /*
  * A reload: stop, which ends callbacks, raises the generation and drains the terrain's jobs; wait
- * until every packet is released; reload; then target_recreate(). With NULL `options` the same
- * files are read again under the same settings.
+ * until every packet is released; reload; then target_recreate().
  */
 void mod_host_stop(struct mod_host *host);
 int mod_host_reload(struct mod_host *host, const struct mod_host_options *options);
