@@ -14,7 +14,7 @@
 #include <string.h>
 
 #define LIBRARY "libjavascriptcoregtk-4.1.so.0"
-#define PACKAGE "libjavascriptcoregtk-4.1-0"
+#define DEBIAN_PACKAGE "libjavascriptcoregtk-4.1-0"
 
 bool JSConfigureSignalForGC(int signal);
 int jsc_options_set_boolean(const char *option, int value);
@@ -103,7 +103,8 @@ static void load_library(void)
 	SYMBOLS(FIND)
 	if (!found) {
 		snprintf(jsc.failure, sizeof(jsc.failure),
-			 "wasm mods need the package " PACKAGE "; install it (%s)", dlerror());
+			 "wasm mods need the package " DEBIAN_PACKAGE "; install it (%s)",
+			 dlerror());
 		return;
 	}
 	/* Its collector would take SIGUSR1, and then crash on one that anybody else sends. */
@@ -129,7 +130,8 @@ static void describe(JSContextRef context, JSValueRef exception, char why[ENGINE
 	}
 }
 
-static JSValueRef view_of(JSContextRef context, JSTypedArrayType type, const void *data, size_t size)
+static JSValueRef view_of(JSContextRef context, JSTypedArrayType type, const void *data,
+			  size_t size)
 {
 	return jsc.JSObjectMakeTypedArrayWithBytesNoCopy(context, type, (void *)data, size, NULL,
 							 NULL, NULL);

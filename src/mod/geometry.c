@@ -8,7 +8,8 @@
 #include <errno.h>
 #include <string.h>
 
-_Static_assert((int)VOX_CUTOUT == (int)LAYER_CUTOUT && (int)VOX_TRANSLUCENT == (int)LAYER_TRANSLUCENT &&
+_Static_assert((int)VOX_CUTOUT == (int)LAYER_CUTOUT &&
+		       (int)VOX_TRANSLUCENT == (int)LAYER_TRANSLUCENT &&
 		       VOX_MAX_SECTION_QUADS == PLAN_QUAD_LIMIT,
 	       "materials are layers");
 
@@ -21,9 +22,9 @@ bool quad_check(struct mod_call *call, const struct vox_quad *quad)
 		const struct vox_vertex *corner = &quad->corner[i];
 		if (MIN(corner->x, MIN(corner->y, corner->z)) < low ||
 		    MAX(corner->x, MAX(corner->y, corner->z)) > high) {
-			mod_refuse(call, "the corner %g,%g,%g of %s quad is outside %g to %g", corner->x,
-				   corner->y, corner->z, attached ? "an attached" : "an unattached",
-				   low, high);
+			mod_refuse(call, "the corner %g,%g,%g of %s quad is outside %g to %g",
+				   corner->x, corner->y, corner->z,
+				   attached ? "an attached" : "an unattached", low, high);
 			return false;
 		}
 	}
@@ -35,9 +36,10 @@ struct added_quad quad_convert(struct quad_converter *converter, const struct vo
 	if (quad->texture != converter->texture) {
 		converter->texture = quad->texture;
 		converter->sprite =
-			quad->texture ? pack_sprite(converter->pack,
-						    mods_texture_name(converter->mods, quad->texture))
-				      : SPRITE_WHITE;
+			quad->texture
+				? pack_sprite(converter->pack,
+					      mods_texture_name(converter->mods, quad->texture))
+				: SPRITE_WHITE;
 	}
 	const float *normal = quad->normal;
 	bool shaded = normal[0] != 0 || normal[1] != 0 || normal[2] != 0;
@@ -71,7 +73,7 @@ static void count_in_cell(struct batch_builder *builder, uint16_t cell, int step
 	}
 }
 
-void builder_begin(struct batch_builder *builder, const struct batch *earlier)
+void batch_begin(struct batch_builder *builder, const struct batch *earlier)
 {
 	if (builder->counted) {
 		memset(builder->cell_quads, 0, sizeof(builder->cell_quads));
@@ -84,7 +86,7 @@ void builder_begin(struct batch_builder *builder, const struct batch *earlier)
 	}
 }
 
-void builder_truncate(struct batch_builder *builder, size_t quad_count, size_t change_count)
+void batch_truncate(struct batch_builder *builder, size_t quad_count, size_t change_count)
 {
 	while (builder->quad_count > quad_count) {
 		count_in_cell(builder, builder->quads[--builder->quad_count].cell, -1);
@@ -92,7 +94,7 @@ void builder_truncate(struct batch_builder *builder, size_t quad_count, size_t c
 	builder->change_count = change_count;
 }
 
-int builder_change(struct batch_builder *builder, struct cell_change change)
+int batch_change(struct batch_builder *builder, struct cell_change change)
 {
 	if (alloc_reserve(&builder->changes, &builder->change_capacity, builder->change_count + 1,
 			  sizeof(change)) < 0) {
@@ -111,8 +113,8 @@ static bool recipe_takes(struct mod_call *call, uint32_t cell)
 	struct section_scratch *scratch = call->context;
 	state_id state = section_states(scratch)[snapshot_index_of(cell)];
 	if (!state_set_has(scratch->recipe->states, call->mod->mods->states, state)) {
-		mod_refuse(call, "the cell %u,%u,%u is not in the recipe's set", cell & 15, cell >> 8,
-			   cell >> 4 & 15);
+		mod_refuse(call, "the cell %u,%u,%u is not in the recipe's set", cell & 15,
+			   cell >> 8, cell >> 4 & 15);
 	}
 	return !call->error && recipe_applies(scratch->table, scratch->recipe, state);
 }
@@ -145,11 +147,13 @@ int32_t op_add_quads(struct mod_call *call, const struct mod_request *request)
 		return mod_refuse(call, "a tint has no quads");
 	}
 	if (builder->earlier_quads + total > VOX_MAX_SECTION_QUADS) {
-		return mod_refuse(call, "the section has more than %d quads", VOX_MAX_SECTION_QUADS);
+		return mod_refuse(call, "the section has more than %d quads",
+				  VOX_MAX_SECTION_QUADS);
 	}
 	/* Powers of two, so that growth ends at the limit and not beyond it. */
 	size_t room = total > 1 ? (size_t)2 << (31 - __builtin_clz((uint32_t)total - 1)) : total;
-	if (alloc_reserve(&builder->quads, &builder->quad_capacity, room, sizeof(*builder->quads)) < 0) {
+	if (alloc_reserve(&builder->quads, &builder->quad_capacity, room, sizeof(*builder->quads)) <
+	    0) {
 		return mod_refuse_memory(call);
 	}
 	struct quad_converter converter = {.mods = call->mod->mods, .pack = call->pack};
@@ -176,7 +180,8 @@ int32_t op_tint_cells(struct mod_call *call, const struct mod_request *request)
 			.tinted = true,
 			.tint = recipe_tint(tints[i].color),
 		};
-		if (recipe_takes(call, change.cell) && builder_change(&scratch->builder, change) < 0) {
+		if (recipe_takes(call, change.cell) &&
+		    batch_change(&scratch->builder, change) < 0) {
 			mod_refuse_memory(call);
 		}
 	}

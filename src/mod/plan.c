@@ -28,7 +28,7 @@ static int fire(struct section_scratch *scratch, struct mod *mod, enum vox_hook 
 	size_t quad_count = scratch->builder.quad_count;
 	int error = section_fire(scratch, mod, hook, lane);
 	if (error) {
-		builder_truncate(&scratch->builder, quad_count, change_count);
+		batch_truncate(&scratch->builder, quad_count, change_count);
 	}
 	return error;
 }
@@ -55,14 +55,15 @@ static int clear_models(struct section_scratch *scratch)
 	for (change.cell = 0; change.cell < SECTION_CELLS; change.cell++) {
 		state_id state = states[snapshot_index_of(change.cell)];
 		if (recipe_applies(scratch->table, scratch->recipe, state) &&
-		    builder_change(&scratch->builder, change) < 0) {
+		    batch_change(&scratch->builder, change) < 0) {
 			return -ENOMEM;
 		}
 	}
 	return 0;
 }
 
-static int run_recipe(struct section_scratch *scratch, const struct mod_recipe *recipe, uint32_t lane)
+static int run_recipe(struct section_scratch *scratch, const struct mod_recipe *recipe,
+		      uint32_t lane)
 {
 	scratch->recipe = recipe;
 	scratch->tints_left = SECTION_CELLS;
@@ -77,17 +78,18 @@ static int run_recipe(struct section_scratch *scratch, const struct mod_recipe *
 static int run_on_worker(struct lease *lease, struct section_scratch *scratch, uint32_t lane)
 {
 	struct mods *mods = lease->mods;
-	builder_begin(&scratch->builder, lease->plan.batches);
+	batch_begin(&scratch->builder, lease->plan.batches);
 	scratch->table = lease->table;
 	for (uint32_t i = 0; i < mods->count; i++) {
 		struct mod *mod = mods->order[i];
 		for (uint32_t j = 0; j < mod->recipe_count; j++) {
-			if (run_recipe(scratch, &mods->recipes[mod->first_recipe + j], lane) == -ENOMEM) {
+			if (run_recipe(scratch, &mods->recipes[mod->first_recipe + j], lane) ==
+			    -ENOMEM) {
 				return -ENOMEM;
 			}
 		}
-		if (adds_geometry(mod, true) &&
-		    fire(scratch, mod, VOX_HOOK_GEOMETRY, lane, scratch->builder.change_count) == -ENOMEM) {
+		if (adds_geometry(mod, true) && fire(scratch, mod, VOX_HOOK_GEOMETRY, lane,
+						     scratch->builder.change_count) == -ENOMEM) {
 			return -ENOMEM;
 		}
 	}
@@ -107,8 +109,9 @@ static const struct batch *emit(struct plan *plan, const struct neighbourhood *a
 		return NULL;
 	}
 	const struct batch_builder *builder = &scratch->builder;
-	scratch->batch = (struct batch){builder->quads, builder->changes, (uint32_t)builder->quad_count,
-					(uint32_t)builder->change_count, NULL};
+	scratch->batch =
+		(struct batch){builder->quads, builder->changes, (uint32_t)builder->quad_count,
+			       (uint32_t)builder->change_count, NULL};
 	return builder->quad_count || builder->change_count ? &scratch->batch : NULL;
 }
 
@@ -117,7 +120,7 @@ int mods_lease(struct mods *mods, const struct mods_section *section, struct pla
 	struct section_scratch *scratch = section_begin(mods, LANE_OWNER, section);
 	const struct batch_builder *builder = &scratch->builder;
 	bool uses_workers = false;
-	builder_begin(&scratch->builder, NULL);
+	batch_begin(&scratch->builder, NULL);
 	for (uint32_t i = 0; i < mods->count; i++) {
 		struct mod *mod = mods->order[i];
 		uses_workers |= adds_geometry(mod, true) || mod_listens(mod, VOX_HOOK_RECIPE);

@@ -49,12 +49,6 @@ static inline uint32_t cell_at(uint32_t x, uint32_t y, uint32_t z)
 	return y << 8 | z << 4 | x;
 }
 
-/* Where a cell of the section is in its snapshot. */
-static inline uint32_t snapshot_index_of(uint32_t cell)
-{
-	return snapshot_index(cell & 15, (int)(cell >> 8), cell >> 4 & 15);
-}
-
 /* Checks what a quad's description cannot: the range that goes with its attachment. */
 bool quad_check(struct mod_call *call, const struct vox_quad *quad);
 
@@ -69,7 +63,7 @@ struct quad_converter {
 struct added_quad quad_convert(struct quad_converter *converter, const struct vox_quad *quad);
 
 /* Empties it. `earlier` may be NULL. */
-void builder_begin(struct batch_builder *builder, const struct batch *earlier);
+void batch_begin(struct batch_builder *builder, const struct batch *earlier);
 /* Takes back what was added since it held these many. */
-void builder_truncate(struct batch_builder *builder, size_t quad_count, size_t change_count);
-int builder_change(struct batch_builder *builder, struct cell_change change);
+void batch_truncate(struct batch_builder *builder, size_t quad_count, size_t change_count);
+int batch_change(struct batch_builder *builder, struct cell_change change);
