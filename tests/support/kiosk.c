@@ -16,6 +16,13 @@ static struct {
 	size_t seen_bytes;
 } kiosk;
 
+const char *kiosk_scene(const char *more)
+{
+	return test_format("%s --pack builtin --camera -135,80,-118,80,35 --distance 2 --far 0 "
+			   "--time 6000 %s",
+			   test_fixture("forest-1.19"), more);
+}
+
 static char *read_log(void)
 {
 	char *text;

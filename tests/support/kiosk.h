@@ -3,8 +3,8 @@
 
 #include "tests/support/vm.h"
 
-/* A small, still scene of the demo world. */
-#define KIOSK_SCENE "--pack builtin --camera 0,100,0,30,30 --distance 2 --far 0 --time 6000"
+/* The arguments for a small, still scene, followed by `more`. */
+const char *kiosk_scene(const char *more);
 
 /* Ends the last one if it still runs. The log is NAME.log. */
 void kiosk_start(const char *name, const char *arguments);

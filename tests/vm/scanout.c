@@ -11,7 +11,7 @@ static void boot(void)
 static void forest_on_the_screen_matches_shot(void **state)
 {
 	(void)state;
-	const char *scene = test_format("%s --pack %s --camera -120,100,-120,135,30 --distance 4 "
+	const char *scene = test_format("%s --pack %s --camera -120,88,-125,95,30 --distance 4 "
 					"--far 0 --time 6000",
 					test_fixture("forest-1.19"), test_fixture("client.jar"));
 	boot();
@@ -23,12 +23,12 @@ static void forest_on_the_screen_matches_shot(void **state)
 
 static const char *spotlight_scene(void)
 {
-	return test_format(KIOSK_SCENE " --mod %s", vm_built("examples/spotlight.so"));
+	return kiosk_scene(test_format("--mod %s", vm_built("examples/spotlight.so")));
 }
 
 static void expect_spotlight(uint32_t head, const char *size)
 {
-	struct image plain = kiosk_shot(test_format(KIOSK_SCENE " --size %s", size));
+	struct image plain = kiosk_shot(kiosk_scene(test_format("--size %s", size)));
 	struct image lit = kiosk_shot(test_format("%s --size %s", spotlight_scene(), size));
 	assert_true(kiosk_difference(&plain, &lit) > 0.01);
 	kiosk_expect_screen(head, &lit);
@@ -65,7 +65,7 @@ static void second_instance_says_the_display_is_in_use(void **state)
 {
 	(void)state;
 	show_spotlight();
-	const char *said = vm_shell("voxkiosk run --socket /tmp/second " KIOSK_SCENE "; echo =$?");
+	const char *said = vm_shell("voxkiosk run --socket /tmp/second --pack builtin; echo =$?");
 	const char *message = strstr(said, "is in use");
 	assert_non_null(message);
 	assert_null(strstr(message + 1, "is in use"));

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#define RUN KIOSK_SCENE " --mode 320x240 --rotate 90 --idle 3600"
+#define RUN "--mode 320x240 --rotate 90 --idle 3600"
 
 struct pose {
 	double x, y, z, yaw, pitch;
@@ -28,7 +28,7 @@ static void run(const char *name, const char *more)
 {
 	boot();
 	if (!running) {
-		kiosk_start(name, test_format(RUN " %s", more));
+		kiosk_start(name, kiosk_scene(test_format(RUN " %s", more)));
 		kiosk_expect("view complete");
 		running = true;
 	}
@@ -78,7 +78,7 @@ static void picture_is_turned(void **state)
 {
 	(void)state;
 	run("input", "");
-	struct image upright = kiosk_shot(KIOSK_SCENE " --size 240x320");
+	struct image upright = kiosk_shot(kiosk_scene("--size 240x320"));
 	struct image turned;
 	assert_int_equal(image_init(&turned, 320, 240), 0);
 	for (uint32_t i = 0; i < 320 * 240; i++) {
@@ -198,7 +198,7 @@ static void console_returns_after_sigkill(void **state)
 {
 	(void)state;
 	boot();
-	kiosk_start("killed", RUN);
+	kiosk_start("killed", kiosk_scene(RUN));
 	kiosk_expect("mode set");
 	expect_exit("KILL", 128 + 9);
 }
@@ -208,7 +208,7 @@ static void console_returns_after_a_failed_start(void **state)
 	(void)state;
 	boot();
 	vm_shell("export __EGL_VENDOR_LIBRARY_FILENAMES=/none");
-	kiosk_start("failed", RUN);
+	kiosk_start("failed", kiosk_scene(RUN));
 	vm_shell("unset __EGL_VENDOR_LIBRARY_FILENAMES");
 	kiosk_expect("using /dev/dri/card0");
 	expect_exit(NULL, 1);

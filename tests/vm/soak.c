@@ -13,7 +13,7 @@ struct usage {
 
 static struct usage measure(uint32_t round)
 {
-	kiosk_expect_shot(0, KIOSK_SCENE " --size 320x240");
+	kiosk_expect_shot(0, kiosk_scene("--size 320x240"));
 	char *text = (char *)vm_shell("usage_of_program");
 	struct usage usage;
 	usage.anonymous_kib = strtol(text, &text, 10);
@@ -53,7 +53,7 @@ static void resources_level_off(void **state)
 	(void)state;
 	vm_boot("soak", "--udev --size 320x240");
 	vm_shell("use_seatd");
-	kiosk_start("soak", KIOSK_SCENE);
+	kiosk_start("soak", kiosk_scene(""));
 	kiosk_expect("view complete");
 	struct usage warm = {0};
 	struct usage now = {0};
