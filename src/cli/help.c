@@ -31,6 +31,9 @@ void help_print_options(const struct command *command)
 		int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
 		column += printf("--%s %s", option->name, option->value ? option->value : "");
 		print_help(column, option->help);
+		if (option->choices) {
+			printf("%*schoices: %s\n", HELP_COLUMN, "", option->choices);
+		}
 	}
 	puts("\nThe manual is voxkiosk(1).");
 }

@@ -19,7 +19,7 @@ static const struct command commands[] = {
 	 command_info},
 	{"outputs", COMMAND_OUTPUTS, "", "List cards, connectors and modes", command_outputs},
 	{"bench", COMMAND_BENCH, "STAGE [WORLD]", "Time one of: " BENCH_STAGES, command_bench},
-	{"ctl", COMMAND_CTL, "COMMAND", "Tell a running instance: " REQUEST_COMMANDS, command_ctl},
+	{"ctl", COMMAND_CTL, "COMMAND", "Control it: " REQUEST_COMMANDS, command_ctl},
 };
 
 static const struct command *find_command(const char *name)
