@@ -72,7 +72,9 @@ static int create_world(struct client *client)
 	options.follow = client->mode == CLIENT_LIVE;
 	parts->world = world_create(&options);
 	if (parts->world) {
-		parts->things = things_create(parts->world, parts->pool, options.pack);
+		parts->things =
+			things_create(parts->world, parts->pool, options.pack,
+				      parts->source.save ? parts->source.save->folder : NULL);
 		parts->terrain = terrain_create(&(struct terrain_options){
 			.world = parts->world,
 			.pool = parts->pool,

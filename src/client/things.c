@@ -165,10 +165,11 @@ static void block_changed(struct world_listener *listener, struct block_pos pos)
 	light_changed(listener, section_of(pos));
 }
 
-struct things *things_create(struct world *world, struct pool *pool, struct pack *pack)
+struct things *things_create(struct world *world, struct pool *pool, struct pack *pack,
+			     const char *save_folder)
 {
 	struct things *things = calloc(1, sizeof(*things));
-	struct thing_kit *kit = things ? thing_kit_create(pack) : NULL;
+	struct thing_kit *kit = things ? thing_kit_create(pack, save_folder) : NULL;
 	if (!kit) {
 		free(things);
 		return NULL;
@@ -207,7 +208,7 @@ void things_destroy(struct things *things)
 
 int things_set_pack(struct things *things, struct pack *pack)
 {
-	struct thing_kit *kit = thing_kit_create(pack);
+	struct thing_kit *kit = thing_kit_create(pack, thing_kit_save_folder(things->kit));
 	if (!kit) {
 		return -ENOMEM;
 	}

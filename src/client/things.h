@@ -19,9 +19,10 @@ struct things_request {
 
 /*
  * Listens to `world`, so make it before any column is loaded and destroy it before the world and
- * the pool. NULL when out of memory.
+ * the pool. `save_folder`, for its maps, may be NULL. NULL when out of memory.
  */
-struct things *things_create(struct world *world, struct pool *pool, struct pack *pack);
+struct things *things_create(struct world *world, struct pool *pool, struct pack *pack,
+			     const char *save_folder);
 /* Waits for its jobs. */
 void things_destroy(struct things *things);
 /* A resource reload: every column is built again. */

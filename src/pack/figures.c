@@ -198,7 +198,7 @@ const struct figure *figures_cutout(struct figures *figures, const char *key)
 	return intern(figures, &(struct figure_request){SOURCE_OUTLINE, .name = key});
 }
 
-/* `source` is the pack's image or glyph, whose address stands for it. */
+/* `source` is the image or the glyph, whose address stands for it. */
 static uint16_t intern_skin(struct figures *figures, const void *source, struct image_region region)
 {
 	pthread_mutex_lock(&figures->lock);
@@ -223,6 +223,21 @@ uint16_t figures_skin(struct figures *figures, const char *key)
 	}
 	return intern_skin(figures, image,
 			   (struct image_region){image, 0, 0, image->width, image->height});
+}
+
+uint16_t figures_add_skin(struct figures *figures, const struct image *image)
+{
+	pthread_mutex_lock(&figures->lock);
+	struct image *copy = arena_copy(&figures->arena, image, sizeof(*image));
+	uint8_t *pixels = arena_copy(&figures->arena, image->pixels,
+				     (size_t)image->width * image->height * 4);
+	pthread_mutex_unlock(&figures->lock);
+	if (!copy || !pixels) {
+		return SKIN_PLAIN;
+	}
+	copy->pixels = pixels;
+	return intern_skin(figures, copy,
+			   (struct image_region){copy, 0, 0, copy->width, copy->height});
 }
 
 uint16_t figures_glyph_skin(struct figures *figures, const struct glyph *glyph)

@@ -68,6 +68,8 @@ const struct figure *figures_cutout(struct figures *figures, const char *key);
 
 /* SKIN_PLAIN if the pack has no such texture. */
 uint16_t figures_skin(struct figures *figures, const char *key);
+/* Of a copy of the image. */
+uint16_t figures_add_skin(struct figures *figures, const struct image *image);
 uint16_t figures_glyph_skin(struct figures *figures, const struct glyph *glyph);
 
 /* Both only grow. */

@@ -173,6 +173,7 @@ void things_pass_draw(struct things_pass *pass, const struct thing_list *list)
 		pass->figures = figures_retain(list->figures);
 		pass->figure_count = pass->skin_count = 0;
 		pass->vertex_bytes = 0;
+		images_finish(&pass->images);
 	}
 	upload_figures(pass);
 	upload_skins(pass);

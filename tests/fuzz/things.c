@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		states_destroy(states);
 		states = states_create();
 		pack_open(&pack, states, &(struct pack_options){0});
-		kit = thing_kit_create(pack);
+		kit = thing_kit_create(pack, NULL);
 	}
 	struct column *column = column_of(states, (struct column_records){data, (uint32_t)size, 1});
 	struct column_things things;

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "tests/support/json_nbt.h"
+#include "tests/support/saves.h"
 #include "world/entity_kinds.h"
 #include "world/things/builder.h"
 #include "world/things/component.h"
@@ -19,6 +20,7 @@
 struct bench {
 	struct states *states;
 	struct pack *pack;
+	const char *save;
 	struct thing_kit *kit;
 	state_id cells[SECTION_CELLS];
 	struct column *column;
@@ -32,13 +34,14 @@ static void use_pack(struct bench *bench, const char *path)
 	assert_int_equal(pack_open(&bench->pack, bench->states,
 				   &(struct pack_options){.paths = &path, .path_count = 1}),
 			 0);
-	bench->kit = thing_kit_create(bench->pack);
+	bench->kit = thing_kit_create(bench->pack, bench->save);
 }
 
 static int bench_open(void **state)
 {
 	struct bench *bench = *state = calloc(1, sizeof(*bench));
 	bench->states = states_create();
+	bench->save = test_folder();
 	use_pack(bench, "builtin");
 	return 0;
 }
@@ -309,6 +312,39 @@ static void paintings_have_their_size_and_wall(void **state)
 	assert_float_equal(extent(things, 1), 3, 1e-3);
 }
 
+static const struct image *framed_map(struct bench *bench, const char *data)
+{
+	const struct column_things *things = entity(
+		bench, "item_frame", test_format("'Item':{'id':'minecraft:filled_map',%s}", data));
+	return figures_get_skin(bench->kit->figures, things->instances[1].skin)->image;
+}
+
+static void maps_come_from_the_save_in_both_layouts(void **state)
+{
+	struct bench *bench = *state;
+	const uint8_t colors[128 * 128] = {[1] = 4 * 4 + 2};
+	struct bytes nbt = {0};
+	put_compound(&nbt, "");
+	put_compound(&nbt, "data");
+	put_list(&nbt, NBT_BYTE_ARRAY, "colors", NBT_END, sizeof(colors));
+	bytes_add(&nbt, colors, sizeof(colors));
+	put_end(&nbt);
+	put_end(&nbt);
+	test_write_nbt(test_format("%s/data/map_1.dat", bench->save), &nbt);
+	test_write_nbt(test_format("%s/data/minecraft/maps/2.dat", bench->save), &nbt);
+	test_write_text(test_format("%s/data/map_3.dat", bench->save), "not gzip");
+	bytes_finish(&nbt);
+	const uint8_t clear_then_red[] = {0, 0, 0, 0, 255, 0, 0, 255};
+	assert_memory_equal(framed_map(bench, "'tag':{'map':1}")->pixels, clear_then_red, 8);
+	assert_memory_equal(framed_map(bench, "'components':{'minecraft:map_id':2}")->pixels,
+			    clear_then_red, 8);
+	test_log_clear();
+	assert_null(framed_map(bench, "'tag':{'map':3}"));
+	assert_null(framed_map(bench, "'tag':{'map':3}"));
+	assert_null(framed_map(bench, "'tag':{'map':4}"));
+	assert_int_equal(test_log_count("drawn blank"), 1);
+}
+
 static void items_follow_the_packs_definition_and_display(void **state)
 {
 	const char *folder = test_folder();
@@ -390,7 +426,7 @@ static void any_allocation_may_fail(void **state)
 	for (int64_t nth = 1; nth < 40; nth++) {
 		column_things_finish(&bench->things);
 		alloc_fail_nth(nth);
-		struct thing_kit *kit = thing_kit_create(bench->pack);
+		struct thing_kit *kit = thing_kit_create(bench->pack, bench->save);
 		int error = kit ? column_things_init(&bench->things, kit, bench->column) : -ENOMEM;
 		alloc_fail_nth(0);
 		assert_true(error == 0 || error == -ENOMEM);
@@ -435,6 +471,7 @@ int main(void)
 		ON_BENCH(a_stand_takes_its_pose_and_wears_either_form_of_equipment),
 		ON_BENCH(displays_take_both_forms_of_transformation),
 		ON_BENCH(paintings_have_their_size_and_wall),
+		ON_BENCH(maps_come_from_the_save_in_both_layouts),
 		ON_BENCH(items_follow_the_packs_definition_and_display),
 		ON_BENCH(text_components_in_every_form),
 		ON_BENCH(a_column_past_the_limit_keeps_what_fits),

@@ -13,12 +13,13 @@
 struct thing_kit {
 	_Atomic uint32_t references;
 	struct pack *pack;
+	const char *save_folder; /* or NULL */
 	struct figures *figures;
 	struct looks looks;
 	_Atomic uint8_t block_has_look[STATE_LIMIT]; /* 0 until known; then 1 for no, 2 for yes */
-	pthread_mutex_t item_lock;
+	pthread_mutex_t item_lock;                   /* for the rest */
 	struct arena item_arena;
-	struct map items;
+	struct map items, map_skins;
 };
 
 struct light {

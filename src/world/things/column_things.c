@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-struct thing_kit *thing_kit_create(struct pack *pack)
+struct thing_kit *thing_kit_create(struct pack *pack, const char *save_folder)
 {
 	struct thing_kit *kit = calloc(1, sizeof(*kit));
 	if (!kit) {
@@ -17,7 +17,10 @@ struct thing_kit *thing_kit_create(struct pack *pack)
 	kit->pack = pack;
 	pthread_mutex_init(&kit->item_lock, NULL);
 	kit->figures = figures_create(pack);
-	if (!kit->figures || looks_init(&kit->looks) < 0) {
+	if (save_folder) {
+		kit->save_folder = arena_copy(&kit->item_arena, save_folder, strlen(save_folder));
+	}
+	if (!kit->figures || (save_folder && !kit->save_folder) || looks_init(&kit->looks) < 0) {
 		thing_kit_release(kit);
 		return NULL;
 	}
@@ -41,8 +44,14 @@ void thing_kit_release(struct thing_kit *kit)
 	looks_finish(&kit->looks);
 	pthread_mutex_destroy(&kit->item_lock);
 	map_finish(&kit->items);
+	map_finish(&kit->map_skins);
 	arena_finish(&kit->item_arena);
 	free(kit);
+}
+
+const char *thing_kit_save_folder(const struct thing_kit *kit)
+{
+	return kit->save_folder;
 }
 
 struct figures *thing_kit_figures(const struct thing_kit *kit)

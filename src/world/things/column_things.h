@@ -35,11 +35,12 @@ struct column_things {
 /* What things are built with: the tables, and the figures of one pack. */
 struct thing_kit;
 
-/* NULL when out of memory. */
-struct thing_kit *thing_kit_create(struct pack *pack);
+/* `save_folder` has the maps; it is copied, and may be NULL. NULL when out of memory. */
+struct thing_kit *thing_kit_create(struct pack *pack, const char *save_folder);
 /* Both accept NULL. */
 struct thing_kit *thing_kit_retain(struct thing_kit *kit);
 void thing_kit_release(struct thing_kit *kit);
+const char *thing_kit_save_folder(const struct thing_kit *kit);
 struct figures *thing_kit_figures(const struct thing_kit *kit);
 
 /* Quick, from the palettes: false only if the column has no things. */

@@ -3,13 +3,27 @@
 #include "base/util.h"
 #include "world/things/items.h"
 #include "world/things/lettering.h"
+#include "world/things/maps.h"
 
 #include <jansson.h>
 #include <stdio.h>
 
 #define FRAME_RANGE 96
+#define BLANK_PAPER 0xd6be96
 #define PAINTING_MAX_SIDE 16
 #define DISPLAY_RANGE 64 /* times its view_range */
+
+static void add_map(struct builder *builder, struct nbt stack, mat4s pose)
+{
+	builder_add_named(builder, "map", "minecraft:block/birch_planks", COLOR_WHITE, pose,
+			  (struct paint){0});
+	struct paint paint = {map_skin(builder, stack), .effect = THING_FLAT, .lift = 1};
+	if (paint.skin == SKIN_PLAIN) {
+		paint.color = color_of_rgb(BLANK_PAPER);
+	}
+	builder_add(builder, figures_named(builder->kit->figures, "card", (struct figure_style){0}),
+		    pose_move(pose, -0.5f, -0.5f, 1 / 32.0f), paint);
+}
 
 void decoration_add_frame(struct builder *builder, const struct entity *entity)
 {
@@ -32,8 +46,7 @@ void decoration_add_frame(struct builder *builder, const struct entity *entity)
 	}
 	float steps = (float)(nbt_integer(nbt_get(nbt, "ItemRotation"), 0) & 7);
 	if (holds_map) {
-		builder_add_named(builder, "map", "minecraft:map/map_background", COLOR_WHITE,
-				  pose_turn(pose, 0, 0, -90 * steps), (struct paint){0});
+		add_map(builder, stack, pose_turn(pose, 0, 0, -90 * steps));
 		return;
 	}
 	pose = pose_yaw(pose_move(pose, 0, 0, visible ? 1 / 32.0f : -1 / 32.0f), 180);
