@@ -11,8 +11,9 @@
 /* Colours and light this close are taken as the same, so that more faces merge. */
 #define COLOR_TOLERANCE 5
 #define LIGHT_TOLERANCE 8
-#define MAX_SOLID_CELLS 15 /* in the height of one face */
-#define MAX_WATER_CELLS 2
+/* In cells: the height of one face, and how far up from its section's floor it may reach. */
+#define MAX_HEIGHT 15
+#define MAX_REACH 18
 /* Of 256: what ambient occlusion leaves, on the whole, of steps and of the ground between them. */
 #define SIDE_OPENNESS 220
 #define TOP_OPENNESS 248
@@ -193,8 +194,10 @@ static void end_piece(struct finder *finder, struct wall *wall, int32_t y)
 	int32_t height = (steps_of(finder, blocks) + FAR_HEIGHT_STEP - 1) & -FAR_HEIGHT_STEP;
 	piece->height = (uint16_t)height;
 	piece->y = steps_of(finder, y + blocks) - height;
-	int32_t limit = (piece->water ? MAX_WATER_CELLS : MAX_SOLID_CELLS) * FAR_CELL_STEPS;
-	if (wall->face.height && wall->face.height + height <= limit &&
+	int32_t joined = wall->face.height + height;
+	int32_t section_floor = (far_cell_y(piece->y) & ~15) * FAR_CELL_STEPS;
+	if (wall->face.height && joined <= MAX_HEIGHT * FAR_CELL_STEPS &&
+	    piece->y + joined <= section_floor + MAX_REACH * FAR_CELL_STEPS &&
 	    look_alike(&wall->face, piece)) {
 		wall->face.y = piece->y;
 		wall->face.height += piece->height;

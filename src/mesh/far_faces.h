@@ -3,7 +3,7 @@
 
 #include "mesh/far_field.h"
 
-/* Faces are merged and clustered within squares of this many cells: at level 1, one column. */
+/* Faces are merged within squares of this many cells: at level 1, one column. */
 #define FAR_GROUP_CELLS 8
 #define FAR_CELL_STEPS 256 /* heights are in these parts of a cell's width */
 #define FAR_HEIGHT_STEP (FAR_CELL_STEPS / 8)
@@ -19,6 +19,12 @@ struct far_face {
 	uint8_t sky, block;
 	uint32_t color; /* RGB */
 };
+
+/* A face is placed at the cell nearest to its `y`, and moved from there by an offset. */
+static inline int32_t far_cell_y(int32_t y)
+{
+	return (y + FAR_CELL_STEPS / 2) >> 8;
+}
 
 /* Zeroed, it is empty. The caller frees `items`. */
 struct far_faces {

@@ -2,55 +2,38 @@
 
 #include "base/alloc.h"
 #include "base/util.h"
+#include "mesh/draft.h"
 #include "mesh/far_faces.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A side's shape is 1 to 11 steps high; whole cells beyond that are merged into it. */
 #define SHAPE_HEIGHTS 12
 #define STEPS_PER_CELL (FAR_CELL_STEPS / FAR_HEIGHT_STEP)
-#define SHADE_CACHE_BITS 10
-/* Every quad may need a shade of its own. No terrain comes near this. */
+/* Every quad may need a light and a paint of its own. No terrain comes near this. */
 #define SECTION_QUAD_LIMIT 32767
 
 struct packer {
 	const struct far_field *field;
 	uint32_t water_alpha;
 	int32_t shapes[FACE_COUNT][SHAPE_HEIGHTS]; /* plus one; 0 until first used */
-	/* Of the section being packed. */
-	struct quad *quads;
-	union quad_shade *shades; /* in pairs: a light and its paint */
-	struct cluster *clusters;
-	uint32_t shade_count, cluster_count;
-	uint16_t shade_cache[1 << SHADE_CACHE_BITS];
+	struct draft draft;
 };
-
-/* Quads are placed at the nearest cell, and moved from there by their shade's offset. */
-static int32_t cell_y_of(const struct far_face *face)
-{
-	return (face->y + FAR_CELL_STEPS / 2) >> 8;
-}
 
 static int32_t section_key_of(const struct far_face *face)
 {
-	return (cell_y_of(face) >> 4) * 4 + face->z / 16 * 2 + face->x / 16;
+	return (far_cell_y(face->y) >> 4) * 4 + face->z / 16 * 2 + face->x / 16;
 }
 
-static int32_t cluster_key_of(const struct far_face *face)
-{
-	return face->water << 8 | face->facing << 4 | face->z / FAR_GROUP_CELLS << 2 |
-	       face->x / FAR_GROUP_CELLS;
-}
-
+/* By section, and within one by what no two faces share, so that every run gives the same order. */
 static int compare_faces(const void *first, const void *second)
 {
 	const struct far_face *a = first;
 	const struct far_face *b = second;
 	int32_t order = section_key_of(a) - section_key_of(b);
-	order = order ? order : cluster_key_of(a) - cluster_key_of(b);
 	order = order ? order : a->y - b->y;
+	order = order ? order : a->facing - b->facing;
 	return order ? order : (a->z - b->z) * FAR_PATCH_CELLS + a->x - b->x;
 }
 
@@ -82,28 +65,24 @@ static int32_t shape_index(struct packer *packer, enum face facing, uint32_t hei
 	return index;
 }
 
-static uint32_t shade_index(struct packer *packer, const struct far_face *face)
+static uint64_t bounds_of(const struct far_face *face)
 {
-	int32_t offset = face->y - cell_y_of(face) * FAR_CELL_STEPS;
-	struct quad_paint paint = {.tint = face->color | (face->water ? packer->water_alpha : 255)
-								 << 24,
-				   .offset = {0, (int8_t)offset, 0}};
-	uint64_t light = shade_flat(face->sky / 4, face->block / 4);
-	uint32_t hash =
-		(paint.tint * 31 + face->sky * 257U + face->block + (uint32_t)offset * 7919) *
-		0x9e3779b1;
-	uint16_t *cached = &packer->shade_cache[hash >> (32 - SHADE_CACHE_BITS)];
-	if (*cached >= packer->shade_count ||
-	    packer->shades[*cached].light != shade_painted(light, *cached + 1U) ||
-	    memcmp(&packer->shades[*cached + 1].paint, &paint, sizeof(paint)) != 0) {
-		*cached = (uint16_t)packer->shade_count;
-		packer->shades[packer->shade_count++].light = shade_painted(light, *cached + 1U);
-		packer->shades[packer->shade_count++].paint = paint;
+	int32_t y = face->y - (far_cell_y(face->y) & ~15) * FAR_CELL_STEPS;
+	bool along_z = face->facing >= FACE_WEST;
+	int32_t low[3] = {face->x & 15, y >> 8, face->z & 15};
+	int32_t high[3] = {low[0] + 1 + (along_z ? 0 : face->more_s),
+			   (y + face->height + FAR_CELL_STEPS - 1) >> 8,
+			   low[2] + 1 + (along_z ? face->more_s : face->more_t)};
+	uint64_t bounds = 0;
+	for (int axis = 0; axis < 3; axis++) {
+		int first_bit = axis * BOUNDS_BITS + BOUNDS_BIAS;
+		bounds |= UINT64_C(1) << (first_bit + low[axis]) |
+			  UINT64_C(1) << (first_bit + high[axis]);
 	}
-	return *cached;
+	return bounds;
 }
 
-static int pack_quad(struct packer *packer, const struct far_face *face, struct quad *quad)
+static int add_quad(struct packer *packer, const struct far_face *face)
 {
 	/* Merging moves only the vertices that are at least half a cell up. */
 	uint32_t steps = face->height / FAR_HEIGHT_STEP;
@@ -113,113 +92,64 @@ static int pack_quad(struct packer *packer, const struct far_face *face, struct 
 	if (shape < 0) {
 		return shape;
 	}
-	quad->place = cell_of((struct block_pos){face->x, cell_y_of(face), face->z}) |
-		      (uint32_t)face->more_s << 12 | (face->more_t + whole) << 16 |
-		      (uint32_t)shape >> 16 << 29;
-	quad->look = ((uint32_t)shape & 0xffff) | shade_index(packer, face) << 16;
-	return 0;
+	struct quad_paint paint = {
+		.tint = face->color | (face->water ? packer->water_alpha : 255) << 24,
+		.offset = {0, (int8_t)(face->y - far_cell_y(face->y) * FAR_CELL_STEPS), 0}};
+	struct face_draft drafted = {
+		.cell = cell_of((struct block_pos){face->x, far_cell_y(face->y), face->z}),
+		.shape = (uint32_t)shape,
+		.layer = face->water ? LAYER_TRANSLUCENT : LAYER_SOLID,
+		.facing = face->facing,
+		.light = shade_flat(face->sky / 4, face->block / 4)};
+	memcpy(&drafted.paint, &paint, sizeof(paint));
+	struct draft_quad *added = draft_add(&packer->draft, drafted);
+	added->quad.place |= (uint32_t)face->more_s << 12 | (face->more_t + whole) << 16;
+	added->bounds = bounds_of(face);
+	return packer->draft.error;
 }
 
-static void add_to_cluster(struct packer *packer, const struct far_face *faces, uint32_t index)
-{
-	const struct far_face *face = &faces[index];
-	int32_t floor_y = (cell_y_of(face) & ~15) * FAR_CELL_STEPS;
-	bool along_z = face->facing >= FACE_WEST;
-	int32_t low[3] = {face->x & 15, (face->y - floor_y) >> 8, face->z & 15};
-	int32_t high[3] = {low[0] + 1 + (along_z ? 0 : face->more_s),
-			   (face->y + face->height - floor_y + FAR_CELL_STEPS - 1) >> 8,
-			   low[2] + 1 + (along_z ? face->more_s : face->more_t)};
-	if (index == 0 || cluster_key_of(face) != cluster_key_of(face - 1) ||
-	    packer->clusters[packer->cluster_count - 1].count == CLUSTER_QUADS) {
-		packer->clusters[packer->cluster_count++] =
-			(struct cluster){.first = index,
-					 .layer = LAYER_SOLID,
-					 .facing = face->facing,
-					 .low = {INT8_MAX, INT8_MAX, INT8_MAX},
-					 .high = {INT8_MIN, INT8_MIN, INT8_MIN}};
-	}
-	struct cluster *cluster = &packer->clusters[packer->cluster_count - 1];
-	cluster->count++;
-	for (size_t axis = 0; axis < 3; axis++) {
-		cluster->low[axis] = (int8_t)MIN(cluster->low[axis], low[axis]);
-		cluster->high[axis] = (int8_t)MAX(cluster->high[axis], high[axis]);
-	}
-}
-
-static struct mesh *take_mesh(const struct packer *packer, uint32_t quad_count,
-			      uint32_t water_count)
-{
-	size_t quad_bytes = (size_t)(quad_count + 1) / 2 * 2 * sizeof(struct quad);
-	size_t shade_bytes = packer->shade_count * sizeof(union quad_shade);
-	size_t cluster_bytes = packer->cluster_count * sizeof(struct cluster);
-	size_t bytes = sizeof(struct mesh) + quad_bytes + shade_bytes + cluster_bytes;
-	struct mesh *mesh = calloc(1, bytes);
-	if (!mesh) {
-		return NULL;
-	}
-	char *room = (char *)(mesh + 1);
-	mesh->texels = mesh->quads = memcpy(room, packer->quads, quad_count * sizeof(struct quad));
-	mesh->shades = memcpy(room + quad_bytes, packer->shades, shade_bytes);
-	mesh->clusters = memcpy(room + quad_bytes + shade_bytes, packer->clusters, cluster_bytes);
-	mesh->texel_count = (uint32_t)((quad_bytes + shade_bytes) / 16);
-	mesh->face_count = mesh->quad_count = quad_count;
-	mesh->shade_count = packer->shade_count;
-	mesh->cluster_count = packer->cluster_count;
-	mesh->translucent_count = water_count;
-	mesh->connectivity = CONNECTIVITY_OPEN;
-	mesh->bytes = bytes;
-	return mesh;
-}
-
-static int pack_section(struct packer *packer, const struct far_face *faces, uint32_t count,
+static int pack_section(struct packer *packer, const struct far_face *faces, size_t count,
 			struct far_meshes *meshes)
 {
-	packer->shade_count = packer->cluster_count = 0;
-	uint32_t water_count = 0;
-	for (uint32_t i = 0; i < count; i++) {
-		int error = pack_quad(packer, &faces[i], &packer->quads[i]);
-		if (error) {
-			return error;
-		}
-		water_count += faces[i].water;
-		if (!faces[i].water) {
-			add_to_cluster(packer, faces, i);
-		}
+	struct draft *draft = &packer->draft;
+	draft_begin(draft);
+	draft_reserve(draft, count);
+	int error = draft->error;
+	for (size_t i = 0; i < count && !error; i++) {
+		error = add_quad(packer, &faces[i]);
 	}
-	if (alloc_reserve(&meshes->sections, &meshes->capacity, meshes->count + 1,
-			  sizeof(*meshes->sections)) < 0) {
-		return -ENOMEM;
+	if (!error) {
+		draft_measure(draft);
+		error = draft->error ? draft->error
+				     : alloc_reserve(&meshes->sections, &meshes->capacity,
+						     meshes->count + 1, sizeof(*meshes->sections));
+	}
+	struct mesh *mesh = error ? NULL : draft_take(draft, packer->field->style.pack);
+	if (!mesh) {
+		return error ? error : -ENOMEM;
 	}
 	struct far_patch patch = packer->field->patch;
-	struct far_section *section = &meshes->sections[meshes->count];
-	section->pos = (struct section_pos){patch.x * 2 + faces->x / 16, cell_y_of(faces) >> 4,
-					    patch.z * 2 + faces->z / 16};
-	section->mesh = take_mesh(packer, count, water_count);
-	meshes->count += section->mesh != NULL;
-	return section->mesh ? 0 : -ENOMEM;
+	meshes->sections[meshes->count++] =
+		(struct far_section){{patch.x * 2 + faces->x / 16, far_cell_y(faces->y) >> 4,
+				      patch.z * 2 + faces->z / 16},
+				     mesh};
+	return 0;
 }
 
 static int pack_faces(const struct far_faces *faces, const struct far_field *field,
 		      struct far_meshes *meshes)
 {
-	size_t most = MIN(faces->count, SECTION_QUAD_LIMIT);
-	struct packer packer = {.field = field,
-				.water_alpha = far_water_alpha(field->style.pack),
-				.quads = malloc(most * sizeof(struct quad)),
-				.shades = malloc(most * sizeof(union quad_shade[2])),
-				.clusters = malloc(most * sizeof(struct cluster))};
-	int error = packer.quads && packer.shades && packer.clusters ? 0 : -ENOMEM;
+	struct packer packer = {.field = field, .water_alpha = far_water_alpha(field->style.pack)};
+	int error = 0;
 	for (size_t first = 0, end = 0; first < faces->count && !error; first = end) {
 		while (end < faces->count &&
 		       section_key_of(&faces->items[end]) == section_key_of(&faces->items[first])) {
 			end++;
 		}
 		error = pack_section(&packer, faces->items + first,
-				     (uint32_t)MIN(end - first, most), meshes);
+				     MIN(end - first, SECTION_QUAD_LIMIT), meshes);
 	}
-	free(packer.quads);
-	free(packer.shades);
-	free(packer.clusters);
+	draft_finish(&packer.draft);
 	return error;
 }
 
