@@ -58,6 +58,7 @@ void main()
 	}
 	if (look.z == THING_BEAM) {
 		v_uv_fog.y = (uv.y - 1.0) * transform[1].y * 2.5 + fract(tick * 0.2);
+		v_uv_fog.z = fog_amount(vec3(at.x, 0.0, at.z));
 	}
 
 	vec3 direction = vec4(normal.xyz, 0.0) * transform;

@@ -176,6 +176,12 @@ static bool from_block(struct thing_kit *kit, struct item_look *look, const char
 	if (state < 0) {
 		return false;
 	}
+	/* Flowers, torches and rails are flat as items. */
+	if (!(pack_block(kit->pack, (state_id)state)->flags & BLOCK_SOLID) &&
+	    set_layer(kit, look, 0, look_key(key, "", ":block/", id, ""))) {
+		default_poses(kit, look, "flat-pose");
+		return true;
+	}
 	look->block = (state_id)state;
 	const char *list = is_block_entity ? look_option(rows.rows, "item", key) : NULL;
 	default_poses(kit, look, list ? list : "block-pose");
