@@ -222,19 +222,6 @@ uint64_t terrain_rig_all_faces(const struct terrain_rig *rig)
 	return faces;
 }
 
-void assert_meshes_equal(const struct mesh *a, const struct mesh *b)
-{
-	assert_int_equal(a ? a->bytes : 0, b ? b->bytes : 0);
-	if (a && b) {
-		assert_int_equal(a->face_count, b->face_count);
-		assert_int_equal(a->connectivity, b->connectivity);
-		assert_int_equal(a->needs_sorting, b->needs_sorting);
-		assert_memory_equal(a->occluders, b->occluders, sizeof(a->occluders));
-		size_t header_bytes = (size_t)((const char *)a->texels - (const char *)a);
-		assert_true(memcmp(a->texels, b->texels, a->bytes - header_bytes) == 0);
-	}
-}
-
 void terrain_rig_assert_fresh(struct terrain_rig *rig)
 {
 	terrain_rig_settle(rig);

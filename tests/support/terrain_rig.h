@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "client/terrain.h"
-#include "tests/support/test.h"
+#include "tests/support/mesh_scene.h"
 
 #include <semaphore.h>
 
@@ -61,6 +61,3 @@ uint32_t terrain_rig_faces(const struct terrain_rig *rig, struct section_pos pos
 uint64_t terrain_rig_all_faces(const struct terrain_rig *rig);
 /* Loads everything afresh, under the same hooks, and asserts that the meshes are the same. */
 void terrain_rig_assert_fresh(struct terrain_rig *rig);
-
-/* Byte for byte. Either may be NULL. */
-void assert_meshes_equal(const struct mesh *a, const struct mesh *b);
