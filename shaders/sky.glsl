@@ -1,5 +1,5 @@
 // Everything at the far end of depth. There are no attributes: each part is made from gl_VertexID.
-// One of GLOW, STARS and PICTURE is defined. SOLID blends with the fog colour, not the target.
+// One of GLOW, STARS and PICTURE is defined. A GLOW is SUNRISE, or SOLID over the fog colour.
 
 layout(location = 0) uniform highp vec4 color;
 
@@ -15,6 +15,9 @@ layout(location = 5) uniform vec2 horizon; // strength at height 0, and its grow
 out float strength;
 #ifdef PICTURE
 out vec2 uv;
+#endif
+#ifdef SUNRISE
+out vec3 ray;
 #endif
 
 const float FAN_SIDES = 16.0;
@@ -56,6 +59,9 @@ void main()
 #endif
 	strength = horizon.x + horizon.y * position.y;
 #endif
+#ifdef SUNRISE
+	ray = position;
+#endif
 	gl_Position = (frame.view_projection * vec4(position, 1.0)).xyww;
 }
 
@@ -68,12 +74,19 @@ layout(location = 0) out vec4 fragment;
 layout(binding = 3) uniform mediump sampler2D picture;
 in vec2 uv;
 #endif
+#ifdef SUNRISE
+in vec3 ray;
+#endif
 
 void main()
 {
 	vec4 shown = vec4(color.rgb, color.a * clamp(strength, 0.0, 1.0));
 #ifdef PICTURE
 	shown *= textureLod(picture, uv, 0.0);
+#endif
+#ifdef SUNRISE
+	// Below the horizon it gives way to the fog, which the last terrain fades into.
+	shown.a *= clamp(1.0 + 8.0 * normalize(ray).y, 0.0, 1.0);
 #endif
 #ifdef SOLID
 	shown = vec4(mix(frame.fog_color.rgb, shown.rgb, shown.a), 1.0);

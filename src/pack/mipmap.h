@@ -3,39 +3,48 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* A cutout shows where its alpha is at least this. */
 #define MIPMAP_CUTOFF 128
 
+typedef float texel_floats __attribute__((vector_size(16)));
+typedef int32_t texel_ints __attribute__((vector_size(16)));
+
+/* Lane by lane: the squares of red, green and blue, and alpha itself. */
 struct texel_sum {
-	uint64_t squares[3], color_weight;
-	uint64_t alpha, weight;
+	texel_floats values, weights;
 };
 
-static inline void texel_sum_add(struct texel_sum *sum, const uint8_t texel[4], uint32_t weight)
+static inline void texel_sum_add(struct texel_sum *sum, const uint8_t texel[4], float weight)
 {
+	const texel_floats colors = {1, 1, 1, 0};
+	texel_floats value = __builtin_convertvector(
+		((texel_ints){texel[0], texel[1], texel[2], texel[3]}), texel_floats);
 	/* A hole counts a very little, so that holes alone still have a colour. */
-	uint64_t color_weight = (uint64_t)weight * (texel[3] ? texel[3] * 256u : 1u);
-	for (int i = 0; i < 3; i++) {
-		sum->squares[i] += color_weight * texel[i] * texel[i];
-	}
-	sum->color_weight += color_weight;
-	sum->alpha += (uint64_t)weight * texel[3];
-	sum->weight += weight;
+	texel_floats weights = (value[3] * colors + 1 / 256.0f) * weight;
+	sum->values += value * (value * colors + (1 - colors)) * weights;
+	sum->weights += weights;
 }
 
 static inline void texel_sum_mean(const struct texel_sum *sum, uint8_t mean[4])
 {
-	float scale = 1 / (float)sum->color_weight;
+	texel_floats value = sum->values / sum->weights;
 	for (int i = 0; i < 3; i++) {
-		mean[i] = (uint8_t)(sqrtf((float)sum->squares[i] * scale) + 0.5f);
+		mean[i] = (uint8_t)(sqrtf(value[i]) + 0.5f);
 	}
-	mean[3] = (uint8_t)((sum->alpha + sum->weight / 2) / sum->weight);
+	mean[3] = (uint8_t)(value[3] + 0.5f);
+}
+
+/* Where the level of side `level_side` begins in the chain of a square of `side`. */
+static inline size_t mipmap_offset(size_t side, size_t level_side)
+{
+	return (side * side - level_side * level_side) / 3 * 16;
 }
 
 /*
- * Appends every smaller level to the square of RGBA at `pixels`. In a cutout, alpha is set so
- * that the same share of each level passes the cutoff: it neither thins nor fills with distance.
+ * Fills in a chain of RGBA levels from the one of side `given`. In a cutout, alpha is set so that
+ * the same share of each level passes the cutoff: it neither thins nor fills with distance.
  */
-void mipmap_build(uint8_t *pixels, uint32_t side, bool cutout);
+void mipmap_build(uint8_t *chain, uint32_t side, uint32_t given, bool cutout);

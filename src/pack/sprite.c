@@ -9,6 +9,7 @@
 
 /* Editors leave alphas such as 254 and 1, which nobody means to be blended. */
 #define ALPHA_SLACK 4
+#define MEAN_SAMPLES 4096
 #define UV_SLACK 0.001f
 
 void sprite_frame_size(const struct image *sheet, const json_t *meta, uint32_t size[2])
@@ -87,13 +88,15 @@ static void clean_texels(struct sprite *sprite)
 	struct texel_sum sum = {0};
 	for (size_t i = 0; i < count; i++) {
 		of_kind[kind_of(sprite->sheet.pixels[i * 4 + 3])]++;
+	}
+	for (size_t i = 0; i < count; i += count / MEAN_SAMPLES | 1) {
 		texel_sum_add(&sum, sprite->sheet.pixels + i * 4, 1);
 	}
 	uint8_t mean[4];
 	texel_sum_mean(&sum, mean);
 	memcpy(&sprite->mean, mean, sizeof(mean));
 	bool soft_cutout =
-		of_kind[TEXEL_HOLE] && of_kind[TEXEL_PARTIAL] * 2 < of_kind[TEXEL_OPAQUE];
+		of_kind[TEXEL_HOLE] && of_kind[TEXEL_PARTIAL] < of_kind[TEXEL_OPAQUE] * 4;
 	for (size_t i = 0; of_kind[TEXEL_OPAQUE] < count && i < count; i++) {
 		uint8_t *texel = sprite->sheet.pixels + i * 4;
 		if (kind_of(texel[3]) == TEXEL_HOLE) {
@@ -235,20 +238,19 @@ void sprite_draw(const struct sprite *sprite, int64_t tick, uint32_t side, uint8
 	for (uint64_t row = 0; row < side; row++) {
 		uint64_t top = row * sprite->height >> shift;
 		uint64_t bottom = MAX((row + 1) * sprite->height >> shift, top + 1);
+		if (bottom - top == 1 && sprite->width == side && !moment.blend) {
+			out = mempcpy(out, now + top * sprite->sheet.width * 4, (size_t)side * 4);
+			continue;
+		}
 		for (uint64_t column = 0; column < side; column++, out += 4) {
 			uint64_t left = column * sprite->width >> shift;
 			uint64_t right = MAX((column + 1) * sprite->width >> shift, left + 1);
-			const uint64_t first = (top * sprite->sheet.width + left) * 4;
-			if (bottom - top == 1 && right - left == 1 && !moment.blend) {
-				memcpy(out, now + first, 4);
-				continue;
-			}
 			struct texel_sum sum = {0};
 			for (uint64_t y = top; y < bottom; y++) {
 				for (uint64_t x = left; x < right; x++) {
 					uint64_t at = (y * sprite->sheet.width + x) * 4;
-					texel_sum_add(&sum, now + at, 256 - moment.blend);
-					texel_sum_add(&sum, next + at, moment.blend);
+					texel_sum_add(&sum, now + at, 256 - (float)moment.blend);
+					texel_sum_add(&sum, next + at, (float)moment.blend);
 				}
 			}
 			texel_sum_mean(&sum, out);

@@ -132,8 +132,9 @@ void pack_sprite_mipmaps(const struct pack *pack, uint16_t index, int64_t tick, 
 			 uint8_t *out)
 {
 	const struct sprite *sprite = &pack->sprites[index];
-	sprite_draw(sprite, tick, side, out);
-	mipmap_build(out, side, sprite->keeps_coverage);
+	uint32_t given = MIN(side, pack_sprite_side(pack, index));
+	sprite_draw(sprite, tick, given, out + mipmap_offset(side, given));
+	mipmap_build(out, side, given, sprite->keeps_coverage);
 }
 
 const struct image *pack_load_image(struct pack *pack, const char *name)

@@ -54,7 +54,7 @@ struct sky_pass {
 static const struct program_source dome_program = {.file = "shaders/sky.glsl",
 						   .defines = "#define GLOW\n#define SOLID\n"};
 static const struct program_source glow_program = {.file = "shaders/sky.glsl",
-						   .defines = "#define GLOW\n"};
+						   .defines = "#define GLOW\n#define SUNRISE\n"};
 static const struct program_source star_program = {.file = "shaders/sky.glsl",
 						   .defines = "#define STARS\n"};
 static const struct program_source picture_program = {.file = "shaders/sky.glsl",

@@ -109,7 +109,7 @@ static void soft_edges_do_not_make_a_cutout_translucent(void **state)
 	(void)state;
 	const char *folder = test_folder();
 	test_pack_texture(folder, "leaf", 5, 1, (uint32_t[]){RED, RED, RED, 0xff000090, 0});
-	test_pack_texture(folder, "veil", 3, 1, (uint32_t[]){RED, 0xff000090, 0});
+	test_pack_texture(folder, "veil", 3, 1, (uint32_t[]){0xff000090, 0xff000090, 0});
 	test_pack_plain(folder, "rock", 0xff0000fe);
 	struct pack *pack = test_pack_open(folder, NULL);
 	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:leaf")), LAYER_CUTOUT);
