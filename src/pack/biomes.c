@@ -92,20 +92,20 @@ static const struct biome *biome_of(struct pack *pack, biome_id id)
 	return biome;
 }
 
-bool pack_biome_tint_varies(struct pack *pack, biome_id id, enum tint tint)
+bool pack_biome_tint_varies(struct pack *pack, biome_id biome, enum tint tint)
 {
-	return tint == TINT_GRASS && biome_of(pack, id)->swamp;
+	return tint == TINT_GRASS && biome_of(pack, biome)->swamp;
 }
 
-uint32_t pack_biome_tint(struct pack *pack, biome_id id, enum tint tint, int32_t x, int32_t z)
+uint32_t pack_biome_tint(struct pack *pack, biome_id biome, enum tint tint, int32_t x, int32_t z)
 {
-	if (pack_biome_tint_varies(pack, id, tint)) {
+	if (pack_biome_tint_varies(pack, biome, tint)) {
 		return rgba_of_rgb(swamp_is_patch(&pack->swamp, x, z) ? SWAMP_PATCH : SWAMP_GRASS);
 	}
-	return biome_of(pack, id)->tints[tint];
+	return biome_of(pack, biome)->tints[tint];
 }
 
-void pack_biome_attributes(struct pack *pack, biome_id id, struct attributes *attributes)
+void pack_biome_attributes(struct pack *pack, biome_id biome, struct attributes *attributes)
 {
-	attribute_changes_apply(&biome_of(pack, id)->changes, attributes);
+	attribute_changes_apply(&biome_of(pack, biome)->changes, attributes);
 }

@@ -305,9 +305,9 @@ static void set_tint(struct block *block, const char *fact)
 {
 	static const char *const names[TINT_COUNT] = {"", "grass", "foliage", "dry_foliage",
 						      "water"};
-	for (uint8_t tint = 0; tint < TINT_COUNT; tint++) {
+	for (enum tint tint = 0; tint < TINT_COUNT; tint++) {
 		if (fact_is(fact, names[tint])) {
-			block->tint = tint;
+			block->tint = (uint8_t)tint;
 			return;
 		}
 	}

@@ -66,11 +66,12 @@ void mipmap_build(uint8_t *chain, uint32_t side, uint32_t given, bool cutout)
 		alpha += pixels[i * 4 + 3];
 	}
 	float covered = (float)alpha / 255;
-	for (size_t size = given; size > 0; pixels += size * size * 4, size /= 2, covered /= 4) {
+	for (size_t size = given; size > 0; pixels += size * size * 4, size /= 2) {
 		if (size > 1) {
 			halve(pixels, size, pixels + size * size * 4);
 		}
 		if (cutout && size < given) {
+			covered /= 4;
 			move_cutoff(pixels, size * size, find_cutoff(pixels, size * size, covered));
 		}
 	}

@@ -27,28 +27,28 @@ static int init_tables(struct pack *pack)
 	return pack_blocks_init(pack);
 }
 
-int pack_open(struct pack **opened, struct states *states, const struct pack_options *options)
+int pack_open(struct pack **pack, struct states *states, const struct pack_options *options)
 {
 	static atomic_uint generations;
-	*opened = NULL;
-	struct pack *pack = calloc(1, sizeof(*pack));
-	if (pack) {
-		pack->references = 1;
-		pack->generation = atomic_fetch_add(&generations, 1) + 1;
-		pack->states = states;
-		pthread_mutex_init(&pack->lock, NULL);
+	*pack = NULL;
+	struct pack *made = calloc(1, sizeof(*made));
+	if (made) {
+		made->references = 1;
+		made->generation = atomic_fetch_add(&generations, 1) + 1;
+		made->states = states;
+		pthread_mutex_init(&made->lock, NULL);
 	}
-	int error = pack ? init_tables(pack) : -ENOMEM;
+	int error = made ? init_tables(made) : -ENOMEM;
 	if (error) {
 		log_error("cannot open the packs: %s", strerror(-error));
 	} else {
-		error = stack_open(&pack->stack, options);
+		error = stack_open(&made->stack, options);
 	}
 	if (error) {
-		pack_release(pack);
+		pack_release(made);
 		return error;
 	}
-	*opened = pack;
+	*pack = made;
 	return 0;
 }
 

@@ -128,13 +128,13 @@ uint32_t pack_sprite_phase(const struct pack *pack, uint16_t sprite, int64_t tic
 	return sprite_phase(&pack->sprites[sprite], tick);
 }
 
-void pack_sprite_mipmaps(const struct pack *pack, uint16_t index, int64_t tick, uint32_t side,
+void pack_sprite_mipmaps(const struct pack *pack, uint16_t sprite, int64_t tick, uint32_t side,
 			 uint8_t *out)
 {
-	const struct sprite *sprite = &pack->sprites[index];
-	uint32_t given = MIN(side, pack_sprite_side(pack, index));
-	sprite_draw(sprite, tick, given, out + mipmap_offset(side, given));
-	mipmap_build(out, side, given, sprite->keeps_coverage);
+	const struct sprite *source = &pack->sprites[sprite];
+	uint32_t given = MIN(side, pack_sprite_side(pack, sprite));
+	sprite_draw(source, tick, given, out + mipmap_offset(side, given));
+	mipmap_build(out, side, given, source->keeps_coverage);
 }
 
 const struct image *pack_load_image(struct pack *pack, const char *name)
