@@ -86,14 +86,14 @@ def moon_phases() -> Canvas:
 
 def add_sky(files: Files) -> None:
     dice = Dice("sky")
-    banks, puffs = dice.noise(28, 36, 256), dice.noise(80, 96, 256)
+    banks, puffs = dice.noise(40, 52, 256), dice.noise(100, 120, 256)
     mist = dice.noise(8, 8)
     white = parse_hex("ffffff")
     pictures = {
         "environment/sun": Canvas(32, 32).fill(sun),
         "environment/moon_phases": moon_phases(),
         "environment/clouds": Canvas(256, 256).fill(
-            lambda x, y: white if banks(x, y) + puffs(x, y) * 0.7 > 0.45 else CLEAR),
+            lambda x, y: white if banks(x, y) + puffs(x, y) * 0.7 > 0.52 else CLEAR),
         "environment/end_sky": Canvas(64, 64).fill(
             lambda x, y: tone(parse_hex("6e5c8c"), dice.signed(), 24)),
         "misc/underwater": Canvas().fill(lambda x, y: tone(parse_hex("3058b4"), mist(x, y), 12)),

@@ -77,27 +77,30 @@ bool survey_is_visible(const struct survey *survey, state_id state)
 	return block->part_count > 0 || block->fluid || block->flags & BLOCK_ENTITY_DRAWN;
 }
 
-static bool shows_anything(const struct survey *survey, const struct column *column)
+static uint32_t weigh_top_section(const struct survey *survey, const struct column *column)
 {
-	for (uint32_t i = 0; column && i < column->section_count; i++) {
+	uint32_t count = 0;
+	for (uint32_t i = column ? column->section_count : 0; count == 0 && i-- > 0;) {
 		const struct section *section = column->sections[i];
 		for (uint32_t j = 0; !section->all_air && j < section->palette_count; j++) {
-			if (survey_is_visible(survey, section->palette[j])) {
-				return true;
+			state_id state = section->palette[j];
+			/* What is under water counts for little. */
+			if (survey_is_visible(survey, state)) {
+				count += pack_block(survey->site->pack, state)->fluid ? 1 : 4;
 			}
 		}
 	}
-	return false;
+	return count;
 }
 
-bool survey_probe(struct survey *survey, struct column_pos pos)
+uint32_t survey_probe(struct survey *survey, struct column_pos pos)
 {
 	const struct entry *entry = map_get(&survey->columns, column_key(pos));
 	const struct column *column =
 		entry ? column_retain(entry->column) : read_column(survey, pos);
-	bool shows = shows_anything(survey, column);
+	uint32_t richness = weigh_top_section(survey, column);
 	column_release(column);
-	return shows;
+	return richness;
 }
 
 static int32_t measure_ground(const struct survey *survey, const struct column *column,

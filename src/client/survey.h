@@ -21,8 +21,8 @@ int survey_finish(struct survey *survey);
 
 /* NULL where there is no finished chunk. */
 const struct column *survey_column(struct survey *survey, struct column_pos pos);
-/* Whether anything in the column is visible. Keeps nothing. */
-bool survey_probe(struct survey *survey, struct column_pos pos);
+/* How varied the top of a column is; 0 if nothing in it is visible. Does not keep the column. */
+uint32_t survey_probe(struct survey *survey, struct column_pos pos);
 /* The y of the highest visible block, or SURVEY_NO_GROUND. */
 int32_t survey_ground(struct survey *survey, int32_t x, int32_t z);
 bool survey_is_visible(const struct survey *survey, state_id state);

@@ -12,7 +12,11 @@
 #define EYE_HEIGHT 1.62
 #define WORLD_EDGE 30e6
 #define NEAREST_PROBES 2000 /* chunks tried in order of distance, and as many from the rest */
-#define SUBJECT_RADIUS 48   /* in blocks */
+#define WIDE_RADIUS 48      /* of a subject, in blocks */
+#define CLOSE_RADIUS 15
+#define SEARCH_SIDE 13 /* of the grid of chunks that is searched for a better subject */
+#define SEARCH_STEP 3
+#define FAIR_SCORE 700 /* a view as good as this ends the search */
 #define SIGHT 96
 #define RAYS_ACROSS 12
 #define RAYS_DOWN 7
@@ -55,6 +59,24 @@ static int compare_distances(const void *first, const void *second, void *origin
 	return column_key(*pair[0]) < column_key(*pair[1]) ? -1 : 1;
 }
 
+/* Puts the nearest position and those around it first, in order. A huge world has millions. */
+static void sort_nearest(struct column_pos *all, size_t count, struct column_pos origin)
+{
+	struct column_pos nearest = all[0];
+	for (size_t i = 1; i < count; i++) {
+		nearest = compare_distances(&all[i], &nearest, &origin) < 0 ? all[i] : nearest;
+	}
+	size_t sorted = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct column_pos pos = all[i];
+		if (abs(pos.x - nearest.x) < 64 && abs(pos.z - nearest.z) < 64) {
+			all[i] = all[sorted];
+			all[sorted++] = pos;
+		}
+	}
+	qsort_r(all, sorted, sizeof(*all), compare_distances, &origin);
+}
+
 /* Moves `pos` to a near column that has something to see. */
 static bool find_terrain(struct survey *survey, struct column_pos *pos)
 {
@@ -65,7 +87,7 @@ static bool find_terrain(struct survey *survey, struct column_pos *pos)
 	size_t count = 0;
 	survey->failed = survey->failed || store_list(survey->store, &all, &count) == -ENOMEM;
 	if (count > 0) {
-		qsort_r(all, count, sizeof(*all), compare_distances, pos);
+		sort_nearest(all, count, *pos);
 	}
 	size_t at = 0;
 	while (at < count && !survey_probe(survey, all[at])) {
@@ -107,15 +129,41 @@ static bool weigh_ground(struct survey *survey, struct subject *subject, int32_t
 }
 
 /* Drifts from the column towards the middle of the terrain around it, away from any edge. */
-static struct subject find_subject(struct survey *survey, struct column_pos pos)
+static struct subject find_subject(struct survey *survey, struct column_pos pos, int32_t radius)
 {
 	struct subject subject = {pos.x * 16.0 + 8, 64, pos.z * 16.0 + 8, 0};
 	weigh_ground(survey, &subject, 8, 1);
-	for (int round = 0; round < 4; round++) {
+	for (int round = 0; round < 3; round++) {
 		/* An odd step does not miss blocks that stand in a grid. */
-		weigh_ground(survey, &subject, SUBJECT_RADIUS, 3);
+		weigh_ground(survey, &subject, radius, 3);
 	}
 	return subject;
+}
+
+/* The place around `middle` with the most kinds of block at its surface and its neighbours'. */
+static struct column_pos find_richest(struct survey *survey, struct column_pos middle)
+{
+	uint32_t richness[SEARCH_SIDE][SEARCH_SIDE];
+	struct column_pos corner = {middle.x - SEARCH_SIDE / 2 * SEARCH_STEP,
+				    middle.z - SEARCH_SIDE / 2 * SEARCH_STEP};
+	struct column_pos richest = middle;
+	uint32_t most = 0;
+	for (int32_t z = 0; z < SEARCH_SIDE; z++) {
+		for (int32_t x = 0; x < SEARCH_SIDE; x++) {
+			struct column_pos pos = {corner.x + x * SEARCH_STEP,
+						 corner.z + z * SEARCH_STEP};
+			uint32_t sum = richness[z][x] = survey_probe(survey, pos);
+			if (sum && x > 0 && z > 0) {
+				sum += richness[z - 1][x] + richness[z][x - 1] +
+				       richness[z - 1][x - 1];
+			}
+			if (sum > most) {
+				most = sum;
+				richest = pos;
+			}
+		}
+	}
+	return richest;
 }
 
 /* How good it is to see what this ray meets, from 0 to 1. Counts the kind of block. */
@@ -151,7 +199,9 @@ static double judge_ray(struct survey *survey, const struct camera *ray, uint32_
 		bool dark = before && last_column->lit &&
 			    section_light_at(&before->sky, cell_of(last)) < 4 &&
 			    section_light_at(&before->block_light, cell_of(last)) < 4;
-		return fmin(1, step * step / 400.0) * (dark ? 0.5 : 1);
+		bool hides_sky = ray->pitch < -5 && !survey->site->dimension->has_ceiling;
+		bool dull = dark || pack_block(survey->site->pack, state)->fluid == FLUID_WATER;
+		return fmin(1, step * step / 900.0) * (dull || hides_sky ? 0.4 : 1);
 	}
 	bool more_land = column && survey_ground(survey, last.x, last.z) != SURVEY_NO_GROUND;
 	return ray->pitch < 0 || more_land ? 0.7 : 0;
@@ -194,15 +244,17 @@ static void enter(struct contest *contest, struct viewpoint view, double favour)
 }
 
 /* From above the ground on every side, near and far. */
-static void enter_aerial_views(struct contest *contest, const struct subject *subject)
+static void enter_aerial_views(struct contest *contest, const struct subject *subject,
+			       double favour)
 {
 	double farthest = fmin(fmax(subject->spread * 1.4, 8), contest->survey->site->distance * 7);
 	for (int i = 0; i < 36; i++) {
-		int ring = i / 12;
-		double distance = farthest * (1 - ring * 0.3);
+		/* Shares of the farthest distance, and the slopes down to the subject. */
+		static const double rings[3][2] = {{1, 0.35}, {1, 0.65}, {0.55, 0.4}};
+		double distance = farthest * rings[i / 12][0];
 		double yaw = i % 12 * 30 + 15;
 		struct camera camera = {.x = subject->x + sin(radians(yaw)) * distance,
-					.y = subject->y + 3 + distance * 0.35,
+					.y = subject->y + 3 + distance * rings[i / 12][1],
 					.z = subject->z - cos(radians(yaw)) * distance,
 					.yaw = yaw};
 		struct block_pos eye = camera_block(&camera);
@@ -211,8 +263,9 @@ static void enter_aerial_views(struct contest *contest, const struct subject *su
 						       eye.z + near / 5 * 2 - 4);
 			camera.y = fmax(camera.y, ground + 9.0);
 		}
-		camera.pitch = atan2(camera.y - subject->y, distance) * (180 / PI) * 0.75;
-		enter(contest, (struct viewpoint){camera, distance}, 1);
+		double down = atan2(camera.y - subject->y, distance) * (180 / PI);
+		camera.pitch = fmax(down * 0.7, down - 20);
+		enter(contest, (struct viewpoint){camera, distance}, favour);
 	}
 }
 
@@ -272,6 +325,29 @@ static void enter_views_from(struct contest *contest, const struct save_place *p
 					5,        FOV};
 		enter(contest, (struct viewpoint){camera, 4}, turn == 0 ? 0.8 : 0.7);
 	}
+	/* A lobby in the void fills little of any picture, but it is what the map is about. */
+	struct subject lobby = {place->x, 0, place->z, 0};
+	if (contest->best_score < FAIR_SCORE && !contest->survey->site->dimension->has_ceiling &&
+	    weigh_ground(contest->survey, &lobby, 10, 1)) {
+		lobby.spread *= 2;
+		enter_aerial_views(contest, &lobby, 1.5);
+	}
+}
+
+static void enter_views_of(struct contest *contest, struct column_pos pos)
+{
+	struct subject wide = find_subject(contest->survey, pos, WIDE_RADIUS);
+	if (contest->survey->site->dimension->has_ceiling) {
+		enter_roofed_views(contest, &wide);
+		if (contest->best_score > 0) {
+			return;
+		}
+	}
+	enter_aerial_views(contest, &wide, 1);
+	if (contest->best_score < FAIR_SCORE) {
+		struct subject close = find_subject(contest->survey, pos, CLOSE_RADIUS);
+		enter_aerial_views(contest, &close, 1);
+	}
 }
 
 struct viewpoint viewpoint_choose(struct survey *survey)
@@ -288,15 +364,12 @@ struct viewpoint viewpoint_choose(struct survey *survey)
 	if (!find_terrain(survey, &pos)) {
 		return contest.best;
 	}
-	struct subject subject = find_subject(survey, pos);
-	if (site->dimension->has_ceiling) {
-		enter_roofed_views(&contest, &subject);
-	}
-	if (contest.best_score <= 0) {
-		enter_aerial_views(&contest, &subject);
-	}
+	enter_views_of(&contest, pos);
 	if (place) {
 		enter_views_from(&contest, place);
+	}
+	if (contest.best_score < FAIR_SCORE) {
+		enter_views_of(&contest, find_richest(survey, pos));
 	}
 	return contest.best;
 }

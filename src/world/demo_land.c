@@ -18,6 +18,7 @@ enum biome {
 	SAVANNA,
 	DESERT,
 	SNOWY_SLOPES,
+	LAKE,
 };
 
 // clang-format off
@@ -31,17 +32,18 @@ static const struct demo_biome biomes[] = {
 	[BIRCH_FOREST] = {"minecraft:birch_forest", "grass_block", "dirt",
 		{TREE_BIRCH, TREE_BIRCH, TREE_BIRCH, TREE_OAK}, 50, 6, 5, "short_grass", "chicken"},
 	[AUTUMN_FOREST] = {"minecraft:plains", "grass_block", "dirt",
-		{TREE_MAPLE, TREE_MAPLE, TREE_MAPLE, TREE_SPRUCE}, 42, 6, 0, "fern", NULL},
+		{TREE_MAPLE, TREE_MAPLE, TREE_MAPLE, TREE_SPRUCE}, 64, 6, 0, "fern", NULL},
 	[CHERRY_GROVE] = {"minecraft:cherry_grove", "grass_block", "dirt",
-		{TREE_CHERRY, TREE_CHERRY, TREE_CHERRY, TREE_BIRCH}, 22, 12, 0, "pink_petals", "sheep"},
+		{TREE_CHERRY, TREE_CHERRY, TREE_CHERRY, TREE_BIRCH}, 22, 12, 0, "pink_petals[flower_amount=3]", "sheep"},
 	[TAIGA] = {"minecraft:taiga", "grass_block", "dirt",
-		{TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE}, 52, 6, 0, "fern", NULL},
+		{TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE}, 70, 6, 0, "fern", NULL},
 	[SAVANNA] = {"minecraft:savanna", "grass_block", "dirt",
 		{TREE_ACACIA, TREE_ACACIA, TREE_ACACIA, TREE_OAK}, 7, 16, 0, "short_grass", "cow"},
 	[DESERT] = {"minecraft:desert", "sand", "sandstone",
 		{TREE_CACTUS, TREE_CACTUS, TREE_CACTUS, TREE_CACTUS}, 8, 1, 0, "dead_bush", NULL},
 	[SNOWY_SLOPES] = {"minecraft:snowy_slopes", "snow_block", "snow_block",
 		{TREE_SPRUCE}, 0, 0, 0, NULL, NULL},
+	[LAKE] = {"minecraft:lukewarm_ocean", "sand", "sand", {TREE_OAK}, 0, 0, 0, NULL, NULL},
 };
 // clang-format on
 
@@ -50,16 +52,22 @@ struct landmark {
 	float x, z, radius, height;
 };
 
+// clang-format off
 static const struct landmark peaks[] = {
-	{-128, -66, 105, 104}, {-62, -138, 92, 84}, {-172, 22, 88, 70}, {20, -170, 80, 52}};
+	{-122, -70, 92, 100}, {-50, -132, 80, 84}, {-158, -4, 66, 70}, {34, -176, 90, 66},
+};
 static const struct landmark levels[] = {
-	{-42, -8, 58, 54}, {-20, 22, 28, 57}, {-40, 62, 42, 57}, {-10, -52, 30, 58},
-	{-56, -2, 12, 67}, {3, 0, 25, 66.4F}, {16, 22, 20, 67},
+	{-36, 4, 46, 56}, {-18, 24, 26, 58}, {-52, 44, 44, 58}, {-96, 66, 60, 58}, {-22, -30, 26, 59},
+	{-46, 2, 13, 66}, {4, 2, 26, 66.5F}, {12, 20, 22, 66.5F},
 };
 /* Here `height` is the wetness, which chooses the biome. */
 static const struct landmark groves[] = {
-	{8, 10, 60, -0.1F}, {18, -40, 40, 0.75F}, {-74, 44, 36, 0.5F}};
-static const struct landmark clearings[] = {{2, 4, 19, 0}, {10, 22, 22, 0}, {-56, -2, 12, 0}};
+	{-60, -40, 60, 0.15F}, {8, 10, 50, -0.1F}, {10, -50, 40, 0.75F}, {-100, 24, 56, 0.5F},
+};
+static const struct landmark clearings[] = {
+	{3, 0, 21, 0}, {10, 22, 24, 0}, {-46, 2, 12, 0},
+};
+// clang-format on
 
 static float smooth(float low, float high, float value)
 {
@@ -104,13 +112,13 @@ static float how_far(const struct landmark *landmark, double x, double z)
 static float ridges(double x, double z)
 {
 	float sum = 0;
-	float weight = 0.56F;
-	double scale = 1.0 / 150;
+	float weight = 0.5F;
+	double scale = 1.0 / 130;
 	for (uint32_t octave = 0; octave < 4; octave++) {
 		float crest = 1 - fabsf(demo_noise(x * scale, z * scale, 10 + octave));
 		sum += crest * crest * weight;
-		weight *= 0.47F;
-		scale *= 2.1;
+		weight *= 0.54F;
+		scale *= 2.05;
 	}
 	return sum;
 }
@@ -119,7 +127,8 @@ static void compose_home(struct demo_knot *knot, double x, double z, float crest
 {
 	for (size_t i = 0; i < ARRAY_LEN(peaks); i++) {
 		float near = MAX(0.0F, 1 - how_far(&peaks[i], x, z));
-		knot->height += peaks[i].height * near * sqrtf(near) * (0.35F + crests * 0.95F);
+		knot->height +=
+			peaks[i].height * near * (0.2F + near * 0.8F) * (0.4F + crests * 1.1F);
 	}
 	for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
 		knot->height = mix(levels[i].height, knot->height,
@@ -138,21 +147,26 @@ static struct demo_knot knot_at(double x, double z)
 	double v = z + demo_noise(x / 47, z / 47, 2) * 9;
 	float hills = demo_noise(u / 110, v / 110, 3) + demo_noise(x / 43, z / 43, 4) * 0.4F +
 		      demo_noise(x / 17, z / 17, 5) * 0.1F;
+	hills *= 0.45F + wild * 0.55F;
 	float inland = demo_noise(u / 430 + 0.5, v / 430 + 0.5, 6) * wild;
 	float range = smooth(0.08F, 0.62F, inland);
 	float crests = range > 0 || wild < 1 ? ridges(u, v) : 0;
 	float from_river = fabsf(demo_noise(u / 340 + 0.3, v / 340 + 0.7, 7));
 
 	struct demo_knot knot = {
-		.height = 73 + hills * 11 + MIN(inland, 0.0F) * 30 + range * crests * crests * 112,
+		.height = 69 + wild * 4 + hills * 11 + MIN(inland, 0.0F) * 30 +
+			  range * crests * crests * 112,
 		.warmth = demo_noise(u / 610, v / 610, 8) * wild,
 		.wetness = demo_noise(u / 130, v / 130, 9) + 0.12F,
 	};
 	float valley = smooth(0, 0.12F + range * 0.5F, from_river + range * 0.05F);
 	knot.height = MIN(knot.height, mix(58, knot.height, valley));
 	if (wild < 1) {
-		compose_home(&knot, mix((float)x, (float)u, 0.4F), mix((float)z, (float)v, 0.4F),
+		compose_home(&knot, mix((float)x, (float)u, 0.6F), mix((float)z, (float)v, 0.6F),
 			     crests);
+	}
+	if (knot.height > 92) {
+		knot.height += smooth(92, 125, knot.height) * demo_noise(x / 9, z / 9, 14) * 4;
 	}
 	if (knot.height > 160) {
 		knot.height = 160 + 28 * (knot.height - 160) / (knot.height - 132);
@@ -163,10 +177,13 @@ static struct demo_knot knot_at(double x, double z)
 static enum biome choose_biome(const struct demo_knot *knot)
 {
 	float cold = knot->height + knot->wetness * 10 - knot->warmth * 25;
-	if (cold > 126) {
+	if (knot->height < DEMO_SEA_LEVEL + 1.5F) {
+		return LAKE;
+	}
+	if (cold > 116) {
 		return SNOWY_SLOPES;
 	}
-	if (cold > 86) {
+	if (cold > 82) {
 		return TAIGA;
 	}
 	if (knot->warmth > 0.3F) {
@@ -191,13 +208,19 @@ static enum biome choose_biome(const struct demo_knot *knot)
 static void cover_ground(struct demo_ground *ground, float height, float luck)
 {
 	bool snowy = ground->biome == &biomes[SNOWY_SLOPES];
-	if (ground->slope + luck * 0.2F > (snowy ? 1.75F : 1.15F)) {
-		ground->top = ground->soil = "stone";
+	if (ground->slope + luck * 0.2F > (snowy ? 2.6F : 1.5F) && height > DEMO_SEA_LEVEL) {
+		static const char *const strata[] = {"stone", "andesite", "stone", "stone", "tuff"};
+		ground->top = ground->soil =
+			strata[(size_t)(height / 4 + luck / 2) % ARRAY_LEN(strata)];
 	} else if (height < DEMO_SEA_LEVEL + 1.5F + luck * 0.2F) {
-		ground->top = ground->soil = height + luck < DEMO_SEA_LEVEL - 5 ? "gravel" : "sand";
+		ground->top = ground->soil =
+			height + luck * 0.3F < DEMO_SEA_LEVEL - 8 ? "gravel" : "sand";
 	} else {
-		ground->top = ground->biome->top;
-		ground->soil = ground->slope > 0.9F && !snowy ? "stone" : ground->biome->soil;
+		/* Steep grass would show little but its earthy sides. */
+		bool mossy = ground->slope + luck * 0.15F > 0.7F &&
+			     ground->biome->trees[0] != TREE_CACTUS && !snowy;
+		ground->top = mossy ? "moss_block" : ground->biome->top;
+		ground->soil = mossy ? "stone" : ground->biome->soil;
 		ground->fertile = !snowy;
 	}
 }

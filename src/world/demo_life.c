@@ -135,7 +135,7 @@ static void add_trees(struct demo_draft *draft)
 			continue;
 		}
 		struct demo_ground ground = demo_ground_at(draft, x, z);
-		int32_t thinning = MAX(0, ground.y - 96) * 2;
+		int32_t thinning = MAX(0, ground.y - 98) * 3;
 		if (ground.fertile &&
 		    (int32_t)((luck >> 8) % 100) < ground.biome->tree_percent - thinning &&
 		    !demo_is_clearing(draft->x + x, draft->z + z)) {

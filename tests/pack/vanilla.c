@@ -2,7 +2,6 @@
 #include "tests/support/packs.h"
 
 #include "anvil/save.h"
-#include "anvil/store.h"
 #include "base/table.h"
 #include "pack/facts.h"
 #include "pack/fields.h"
@@ -99,33 +98,14 @@ static void every_pattern_in_the_facts_names_a_block(void **state)
 	arena_finish(&arena);
 }
 
-static void read_states(struct states *states, const char *world)
-{
-	struct save *save;
-	assert_int_equal(save_open(&save, test_fixture(world)), 0);
-	struct store *store = store_create(states, save_dimension(save, NULL));
-	struct column_pos *positions;
-	size_t count;
-	assert_int_equal(store_list(store, &positions, &count), 0);
-	for (size_t i = 0; i < count; i++) {
-		const struct column *column;
-		if (store_read(store, positions[i], &column) == 0) {
-			column_release(column);
-		}
-	}
-	free(positions);
-	store_destroy(store);
-	save_destroy(save);
-}
-
 static void no_state_of_the_test_worlds_is_missing(void **state)
 {
 	(void)state;
 	const char *jar = test_fixture("client.jar");
 	struct pack *pack = test_pack_open(jar, NULL);
 	struct states *states = pack_states(pack);
-	read_states(states, "debug-1.18");
-	read_states(states, "blocks-1.20");
+	test_read_states(states, "debug-1.18");
+	test_read_states(states, "blocks-1.20");
 	assert_true(states_count(states) > 10000);
 	test_log_clear();
 	for (uint32_t id = STATE_MISSING + 1; id < states_count(states); id++) {
@@ -216,7 +196,7 @@ static void order_and_threads_change_nothing(void **state)
 	struct pack_options options = {.paths = paths, .path_count = ARRAY_LEN(paths)};
 	struct pack *first = test_pack_open_with(&options);
 	struct pack *second;
-	read_states(pack_states(first), "blocks-1.20");
+	test_read_states(pack_states(first), "blocks-1.20");
 	assert_int_equal(pack_open(&second, pack_states(first), &options), 0);
 	pthread_t threads[2];
 	for (size_t i = 0; i < ARRAY_LEN(threads); i++) {

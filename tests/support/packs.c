@@ -1,5 +1,6 @@
 #include "tests/support/packs.h"
 
+#include "anvil/store.h"
 #include "pack/archive.h"
 #include "pack/fields.h"
 
@@ -113,4 +114,23 @@ const struct block *test_pack_state(struct pack *pack, const char *state)
 uint32_t test_pack_color(struct pack *pack, const char *sprite)
 {
 	return be32toh(pack_sprite_mean(pack, pack_sprite(pack, sprite)));
+}
+
+void test_read_states(struct states *states, const char *world)
+{
+	struct save *save;
+	assert_int_equal(save_open(&save, test_fixture(world)), 0);
+	struct store *store = store_create(states, save_dimension(save, NULL));
+	struct column_pos *positions;
+	size_t count;
+	assert_int_equal(store_list(store, &positions, &count), 0);
+	for (size_t i = 0; i < count; i++) {
+		const struct column *column;
+		if (store_read(store, positions[i], &column) == 0) {
+			column_release(column);
+		}
+	}
+	free(positions);
+	store_destroy(store);
+	save_destroy(save);
 }

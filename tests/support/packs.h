@@ -22,3 +22,5 @@ void test_pack_close(struct pack *pack);
 const struct block *test_pack_state(struct pack *pack, const char *state);
 /* The mean colour of a sprite. */
 uint32_t test_pack_color(struct pack *pack, const char *sprite);
+/* Interns every state of a real world. */
+void test_read_states(struct states *states, const char *world);
