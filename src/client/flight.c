@@ -157,7 +157,7 @@ static bool try_circle(struct flight *flight, struct survey *survey, const struc
 static bool try_radius(struct flight *flight, struct survey *survey, const struct camera *start,
 		       double radius)
 {
-	static const double bearings[] = {60, -60, 30, -30, 0};
+	static const double bearings[] = {60, -60, 30, -30, 90, -90, 0};
 	for (size_t i = 0; i < ARRAY_LEN(bearings); i++) {
 		struct circle circle = {radius, bearings[i]};
 		if (has_scenery(survey, start, circle) &&

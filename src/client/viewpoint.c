@@ -230,8 +230,13 @@ static double judge(struct survey *survey, const struct camera *camera)
 static void enter(struct contest *contest, struct viewpoint view, double favour)
 {
 	struct block_pos eye = camera_block(&view.camera);
-	if (!survey_column(contest->survey, (struct column_pos){eye.x >> 4, eye.z >> 4})) {
-		favour /= 2;
+	/* Away from the edge of the world there is room to fly. */
+	for (enum face face = FACE_NORTH; face <= FACE_NONE; face++) {
+		struct column_pos pos = {(eye.x >> 4) + face_step(face)[0] * 2,
+					 (eye.z >> 4) + face_step(face)[2] * 2};
+		if (!survey_column(contest->survey, pos)) {
+			favour *= face == FACE_NONE ? 0.7 : 0.85;
+		}
 	}
 	view.camera.fov = FOV;
 	if (survey_has_room(contest->survey, &view.camera)) {

@@ -114,7 +114,7 @@ static void flight_climbs_over_towers_far_from_the_origin(void **state)
 		    test_save(&chunk, (struct column_pos){1800000, -1800014},
 			      (struct column_pos){1800014, -1800000}),
 		    NULL);
-	assert_true(check_visit(&visit, 150) > 60);
+	assert_in_range(check_visit(&visit, 100), 60, 240);
 	visit_end(&visit);
 }
 
