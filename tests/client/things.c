@@ -3,8 +3,10 @@
 
 #include "base/alloc.h"
 #include "client/client.h"
+#include "cull/sightlines.h"
 #include "tests/support/json_nbt.h"
 #include "tests/support/saves.h"
+#include "world/things/column_things.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -100,6 +102,8 @@ static uint32_t check_same_without_culling(struct stage_set *set, struct camera 
 	struct image whole;
 	client_scene(set->client)->cameras[0] = camera;
 	client_scene(set->client)->still = true;
+	/* Terrain is drawn in an order that follows the last frame, which can show in a seam. */
+	draw(set, NULL);
 	uint32_t count = draw(set, &culled)->things_culled;
 	set->settings.without = STAGE_ENTITY_CULLING;
 	assert_int_equal(draw(set, &whole)->things_culled, 0);
@@ -253,7 +257,61 @@ static void tours_of_real_worlds_are_the_same_without_culling(void **state)
 	(void)state;
 	check_tour("blocks-1.20", (struct camera){30, -58, .z = 120});
 	check_tour("arena-1.21", (struct camera){5000, 214, .z = 4});
-	check_tour("modded-1.16", (struct camera){-195, 37, .z = -21});
+	check_tour("modded-1.16", (struct camera){-216, 74, .z = -60});
+}
+
+struct cave_count {
+	struct sightlines lines;
+	uint32_t things, hidden;
+};
+
+/* Of the things that no daylight reaches. */
+static void count_cave_things(struct cave_count *count, struct thing_kit *kit,
+			      const struct column *column)
+{
+	struct column_things things;
+	const double corner[3] = {column->pos.x * 16, 0, column->pos.z * 16};
+	assert_int_equal(column_things_init(&things, kit, column), 0);
+	for (const struct thing *thing = things.things; thing < things.things + things.count;
+	     thing++) {
+		float low[3];
+		float high[3];
+		for (int axis = 0; axis < 3; axis++) {
+			low[axis] =
+				(float)(corner[axis] + thing->low[axis] - count->lines.eye[axis]);
+			high[axis] =
+				(float)(corner[axis] + thing->high[axis] - count->lines.eye[axis]);
+		}
+		if (things.instances[thing->first].sky == 0) {
+			count->things++;
+			count->hidden += sightlines_blocked(&count->lines, low, high);
+		}
+	}
+	column_things_finish(&things);
+}
+
+static void cave_mobs_are_hidden_from_above_ground(void **state)
+{
+	(void)state;
+	struct camera camera = {-216, 95, .z = -40};
+	struct stage_set *set = set_open(test_fixture("modded-1.16"), camera, 7);
+	struct client_parts *parts = client_parts(set->client);
+	struct thing_kit *kit = thing_kit_create(parts->source.pack, NULL);
+	struct cave_count *count = calloc(1, sizeof(*count));
+	sightlines_aim(&count->lines, renderer_grid(parts->renderer), &camera);
+	for (int32_t i = 0; i < 9 * 9; i++) {
+		const struct world_column *loaded =
+			world_column(parts->world, (struct column_pos){-18 + i % 9, -7 + i / 9});
+		if (loaded) {
+			count_cave_things(count, kit, loaded->column);
+		}
+	}
+	print_message("%u of %u are hidden\n", count->hidden, count->things);
+	assert_true(count->things >= 40);
+	assert_true(count->hidden * 10 >= count->things * 9);
+	free(count);
+	thing_kit_release(kit);
+	set_close(set);
 }
 
 int main(void)
@@ -266,6 +324,7 @@ int main(void)
 		cmocka_unit_test(a_live_view_gives_grace_and_allocates_nothing),
 		cmocka_unit_test(things_follow_writes_reloads_and_unloading),
 		cmocka_unit_test(tours_of_real_worlds_are_the_same_without_culling),
+		cmocka_unit_test(cave_mobs_are_hidden_from_above_ground),
 	};
 	return test_main(tests);
 }
