@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +55,7 @@ static struct image load_png(const char *path)
 	size_t size = 0;
 	const char *cause = NULL;
 	struct image image;
-	assert_int_equal(file_read(path, 16 * MIB, &bytes, &size), 0);
+	assert_int_equal(file_read(AT_FDCWD, path, 16 * MIB, &bytes, &size), 0);
 	assert_int_equal(image_decode_png(&image, bytes, size, &cause), 0);
 	free(bytes);
 	return image;
