@@ -18,10 +18,15 @@ static size_t whole_texels(size_t bytes)
 	return (bytes + TEXEL_BYTES - 1) & ~(size_t)(TEXEL_BYTES - 1);
 }
 
+static uint32_t count_quads(const struct draft *draft)
+{
+	return (uint32_t)draft->quad_count - draft->bucket_sizes[BUCKET_MERGED];
+}
+
 static struct layout layout_of(const struct draft *draft, size_t translucent_count)
 {
 	struct layout at = {.quads = whole_texels(sizeof(struct mesh))};
-	at.shades = at.quads + whole_texels(draft->quad_count * sizeof(struct quad));
+	at.shades = at.quads + whole_texels(count_quads(draft) * sizeof(struct quad));
 	at.shapes = at.shades + whole_texels(draft->shade_count * sizeof(union quad_shade));
 	at.clusters = at.shapes + draft->shape_count * sizeof(struct quad_shape);
 	at.centres = at.clusters + draft->cluster_count * sizeof(struct cluster);
@@ -68,7 +73,7 @@ static uint32_t cut_clusters(const uint32_t *bucket_sizes, struct cluster *clust
 static uint32_t count_translucent(const struct draft *draft)
 {
 	uint32_t count = 0;
-	for (int bucket = BUCKET_TRANSLUCENT; bucket < BUCKET_COUNT; bucket++) {
+	for (int bucket = BUCKET_TRANSLUCENT; bucket < BUCKET_MERGED; bucket++) {
 		count += draft->bucket_sizes[bucket];
 	}
 	return count;
@@ -96,19 +101,29 @@ static void cluster_bounds(struct cluster *cluster, uint64_t bounds)
 }
 
 /* A stable sort by bucket, which keeps the order of each model. */
-static void sort_quads(struct draft *draft, struct quad *quads, uint64_t *bounds)
+static void sort_quads(const struct draft *draft, uint32_t *order)
 {
 	uint32_t next[BUCKET_COUNT];
 	for (uint32_t bucket = 0, first = 0; bucket < BUCKET_COUNT; bucket++) {
 		next[bucket] = first;
 		first += draft->bucket_sizes[bucket];
 	}
-	for (size_t i = 0, count = draft->quad_count; i < count; i++) {
-		const struct draft_quad *quad = &draft->quads[i];
-		uint32_t to = next[quad->bucket]++;
-		quads[to] = quad->quad;
-		bounds[to] = quad->bounds;
+	for (uint32_t i = 0; i < draft->quad_count; i++) {
+		order[next[draft->quads[i].bucket]++] = i;
 	}
+}
+
+/* Copies `count` quads in sorted order, and returns their bounds. */
+static inline uint64_t copy_quads(const struct draft *draft, uint32_t first, uint32_t count,
+				  struct quad *quads)
+{
+	uint64_t bounds = 0;
+	for (uint32_t i = first; i < first + count; i++) {
+		const struct draft_quad *quad = &draft->quads[draft->order[i]];
+		quads[i] = quad->quad;
+		bounds |= quad->bounds;
+	}
+	return bounds;
 }
 
 static void find_centre(const struct mesh *mesh, const struct pack *pack, struct quad quad,
@@ -133,8 +148,8 @@ struct mesh *draft_take(struct draft *draft, const struct pack *pack)
 	uint32_t translucent_count = count_translucent(draft);
 	struct layout at = layout_of(draft, translucent_count);
 	char *block = malloc(at.end);
-	if (!block || alloc_reserve(&draft->sorted_bounds, &draft->sorted_capacity,
-				    draft->quad_count, sizeof(*draft->sorted_bounds)) < 0) {
+	if (!block || alloc_reserve(&draft->order, &draft->order_capacity, draft->quad_count,
+				    sizeof(*draft->order)) < 0) {
 		free(block);
 		return NULL;
 	}
@@ -152,7 +167,7 @@ struct mesh *draft_take(struct draft *draft, const struct pack *pack)
 		.shades = copy_part(block + at.shades, draft->shades,
 				    draft->shade_count * sizeof(*draft->shades)),
 		.shapes = copy_part(block + at.shapes, draft->shapes, at.clusters - at.shapes),
-		.quad_count = (uint32_t)draft->quad_count,
+		.quad_count = count_quads(draft),
 		.shade_count = (uint32_t)draft->shade_count,
 		.shape_count = (uint32_t)draft->shape_count,
 		.clusters = clusters,
@@ -160,21 +175,18 @@ struct mesh *draft_take(struct draft *draft, const struct pack *pack)
 		.translucent_count = translucent_count,
 		.centres = (const void *)centres,
 		.needs_sorting = draft->tilted,
-		.face_count = (uint32_t)draft->quad_count + draft->merged,
+		.face_count = (uint32_t)draft->quad_count,
 		.connectivity = CONNECTIVITY_OPEN,
 		.bytes = at.end};
-	sort_quads(draft, quads, draft->sorted_bounds);
+	sort_quads(draft, draft->order);
 
 	memset(clusters, 0, at.centres - at.clusters);
 	cut_clusters(draft->bucket_sizes, clusters);
 	for (struct cluster *cluster = clusters; cluster < clusters + mesh->cluster_count;
 	     cluster++) {
-		uint64_t bounds = 0;
-		for (uint32_t i = 0; i < cluster->count; i++) {
-			bounds |= draft->sorted_bounds[cluster->first + i];
-		}
-		cluster_bounds(cluster, bounds);
+		cluster_bounds(cluster, copy_quads(draft, cluster->first, cluster->count, quads));
 	}
+	copy_quads(draft, mesh->quad_count - translucent_count, translucent_count, quads);
 	for (uint32_t i = 0; i < translucent_count; i++) {
 		find_centre(mesh, pack, quads[mesh->quad_count - translucent_count + i],
 			    centres[i]);

@@ -16,11 +16,16 @@ static inline uint32_t random_bits(uint64_t *state, int bits)
 	return (uint32_t)(*state >> (48 - bits));
 }
 
-static ALWAYS_INLINE const struct model *choose_model(const struct model_choice *choice,
-						      uint64_t seed)
+/* The first number from a seed. */
+static inline uint32_t random_first(uint64_t seed)
 {
 	uint64_t state = random_seeded(seed);
-	uint32_t bits = random_bits(&state, 31);
+	return random_bits(&state, 31);
+}
+
+static ALWAYS_INLINE const struct model *choose_model(const struct model_choice *choice,
+						      uint32_t bits)
+{
 	uint32_t total = choice->total_weight;
 	uint32_t pick =
 		total & (total - 1) ? bits % total : (uint32_t)((uint64_t)total * bits >> 31);
@@ -34,36 +39,83 @@ static ALWAYS_INLINE const struct model *choose_model(const struct model_choice 
 	return model;
 }
 
-static ALWAYS_INLINE void add_cube_faces(struct mesher *mesher, enum face face, uint32_t count)
+/* What can be worked out for eight cube faces at once. */
+struct cube_lanes {
+	struct light_lanes light;
+	words8 own;
+	uint32_t random[8];
+};
+
+static ALWAYS_INLINE void gather(const uint32_t *const *at, int step, words8 *words)
+{
+	*words = (words8){at[0][step], at[1][step], at[2][step], at[3][step],
+			  at[4][step], at[5][step], at[6][step], at[7][step]};
+}
+
+static ALWAYS_INLINE void prepare_lanes(const struct cells *cells, const uint16_t *list,
+					enum face face, struct cube_lanes *lanes)
+{
+	uint32_t indices[8];
+	for (int i = 0; i < 8; i++) {
+		indices[i] = snapshot_index_of(list[i]);
+		lanes->random[i] =
+			random_first((uint64_t)position_seed(cells_block_pos(cells, list[i])));
+	}
+	const uint32_t *at[8];
+#pragma GCC unroll 8
+	for (int i = 0; i < 8; i++) {
+		at[i] = cells->words + indices[i];
+	}
+	gather(at, 0, &lanes->own);
+#pragma GCC unroll 9
+	for (int i = 0; i < 9; i++) {
+		gather(at, snapshot_step(face) + light_step(face, i % 3 - 1, i / 3 - 1),
+		       &lanes->light.around[i / 3][i % 3]);
+	}
+	lanes->light.middle = lanes->light.around[1][1] & CELL_LIGHT;
+	light_smooth(&lanes->light);
+}
+
+static ALWAYS_INLINE void add_cube_face(struct mesher *mesher, uint32_t cell, enum face face,
+					const struct cube_lanes *lanes, uint32_t lane,
+					uint64_t bounds)
 {
 	struct cells *cells = &mesher->cells;
-	struct draft *draft = &mesher->draft;
+	const struct kind *kind = cells_kind(cells, lanes->own[lane]);
+	uint32_t beyond = lanes->light.around[1][1][lane];
+	if ((beyond & CELL_COVERS) && cells_face_covered(cells, kind, face, beyond)) {
+		return;
+	}
+	const struct model_quad *quad =
+		&choose_model(kind->block->parts, lanes->random[lane])->quads[face];
+	struct side_light light = light_of_lane(&lanes->light, lane);
+	uint32_t merges = quad->flags & QUAD_TILES ? lanes->light.merges[lane] : 0;
+	if (__builtin_expect(quad->layer == LAYER_TRANSLUCENT, 0)) {
+		mesher->draft.tilted = true;
+		merges = 0;
+	}
+	draft_add(&mesher->draft, (struct face_draft){.cell = cell,
+						      .shape = quad->shape,
+						      .layer = quad->layer,
+						      .facing = face,
+						      .occlusion = light.occlusion,
+						      .light = light.corners,
+						      .paint = tints_quad(&mesher->tints, cells,
+									  kind, quad->flags, cell),
+						      .bounds = bounds,
+						      .merges = merges});
+}
+
+static ALWAYS_INLINE void add_cube_faces(struct mesher *mesher, enum face face, uint32_t count)
+{
 	uint64_t bounds = bounds_of_side(face);
-	for (uint32_t i = 0; i < count; i++) {
-		uint32_t cell = mesher->list[i];
-		const uint32_t *at = cells->words + snapshot_index_of(cell);
-		const uint32_t *beyond = at + snapshot_step(face);
-		const struct kind *kind = cells_kind(cells, *at);
-		if ((*beyond & CELL_COVERS) && cells_face_covered(cells, kind, face, *beyond)) {
-			continue;
+	for (uint32_t first = 0; first < count; first += 8) {
+		struct cube_lanes lanes;
+		prepare_lanes(&mesher->cells, mesher->list + first, face, &lanes);
+		for (uint32_t lane = 0; lane < MIN(count - first, 8U); lane++) {
+			add_cube_face(mesher, mesher->list[first + lane], face, &lanes, lane,
+				      bounds);
 		}
-		uint64_t seed = (uint64_t)position_seed(cells_block_pos(cells, cell));
-		const struct model_quad *quad =
-			&choose_model(kind->block->parts, seed)->quads[face];
-		struct side_light light = light_smooth(beyond, face, *beyond & CELL_LIGHT);
-		bool translucent = quad->layer == LAYER_TRANSLUCENT;
-		bool tiles = (quad->flags & QUAD_TILES) && !translucent;
-		uint32_t tint = tints_quad(&mesher->tints, cells, kind, quad->flags, cell);
-		draft->tilted |= translucent;
-		draft_add(draft, (struct face_draft){.cell = cell,
-						     .shape = quad->shape,
-						     .layer = quad->layer,
-						     .facing = face,
-						     .occlusion = light.occlusion,
-						     .light = light.corners,
-						     .paint = tint,
-						     .bounds = bounds,
-						     .merges = tiles * light_merges(light)});
 	}
 }
 
@@ -117,6 +169,19 @@ static inline bool is_culled(const struct cells *cells, const struct model_cell 
 							     here->at[snapshot_step(cull_face)]));
 }
 
+VECTOR_CLONES
+static struct side_light light_side(const uint32_t *at, enum face face, uint32_t middle)
+{
+	struct light_lanes lanes;
+	lanes.middle = (words8){middle & CELL_LIGHT};
+#pragma GCC unroll 9
+	for (int i = 0; i < 9; i++) {
+		lanes.around[i / 3][i % 3] = (words8){at[light_step(face, i % 3 - 1, i / 3 - 1)]};
+	}
+	light_smooth(&lanes);
+	return light_of_lane(&lanes, 0);
+}
+
 static inline struct side_light light_quad(struct model_cell *here, const struct model_quad *quad,
 					   bool smooth)
 {
@@ -128,14 +193,13 @@ static inline struct side_light light_quad(struct model_cell *here, const struct
 							      : FACE_NONE;
 		uint32_t light = here->at[snapshot_step(from)];
 		uint32_t block = MAX(light & 15, here->kind->block->emission);
-		return (struct side_light){light_flat((light & 0xf0) | block), 0};
+		return (struct side_light){.corners = light_flat((light & 0xf0) | block)};
 	}
 	uint32_t side = face * 2 + on_border;
 	if (!(here->lit >> side & 1)) {
 		const uint32_t *beyond = here->at + snapshot_step(face);
 		uint32_t middle = on_border || !(*beyond & CELL_OPAQUE) ? *beyond : *here->at;
-		here->sides[side] =
-			light_smooth(on_border ? beyond : here->at, face, middle & CELL_LIGHT);
+		here->sides[side] = light_side(on_border ? beyond : here->at, face, middle);
 		here->lit |= 1U << side;
 	}
 	return here->sides[side];
@@ -234,7 +298,7 @@ static void add_block(struct mesher *mesher, uint32_t cell)
 		seed += (uint64_t)(int32_t)random_bits(&state, 32);
 	}
 	for (uint32_t p = 0; p < block->part_count; p++) {
-		add_model(mesher, &here, choose_model(&block->parts[p], seed));
+		add_model(mesher, &here, choose_model(&block->parts[p], random_first(seed)));
 	}
 	if (here.kind->appended) {
 		add_model(mesher, &here, here.kind->appended);
@@ -302,10 +366,8 @@ static void add_added(struct mesher *mesher, const struct added_quad *added)
 void blocks_add_batches(struct mesher *mesher, const struct batch *batches)
 {
 	for (const struct batch *batch = batches; batch; batch = batch->next) {
-		if (!draft_reserve(&mesher->draft, batch->quad_count)) {
-			return;
-		}
-		for (uint32_t i = 0; i < batch->quad_count; i++) {
+		for (uint32_t i = 0; i < batch->quad_count && draft_reserve(&mesher->draft, 1);
+		     i++) {
 			add_added(mesher, &batch->quads[i]);
 		}
 	}

@@ -11,9 +11,6 @@
 /* More than this are forgotten between runs, so that a run always has room. */
 #define KINDS_KEPT 16384
 
-typedef uint32_t words8 __attribute__((vector_size(32), aligned(4), may_alias));
-typedef uint16_t halves8 __attribute__((vector_size(16), aligned(2), may_alias));
-
 static const struct block nothing;
 
 void cells_begin(struct cells *cells, struct pack *pack, const struct neighbourhood *around)
@@ -177,15 +174,24 @@ void rows_select(const struct rows *rows, const struct rows *blockers, enum face
 VECTOR_CLONES
 uint32_t cell_set_list(const struct cell_set *set, uint16_t *list)
 {
+	uint8_t offsets[64];
+	for (uint8_t bit = 0; bit < 64; bit++) {
+		offsets[bit] = (uint8_t)(bit << 4 | bit >> 4);
+	}
 	uint32_t count = 0;
 	for (uint32_t row = 0; row < 256; row += 4) {
-		uint64_t bits = (uint64_t)set->rows[row] | (uint64_t)set->rows[row + 1] << 16 |
-				(uint64_t)set->rows[row + 2] << 32 |
-				(uint64_t)set->rows[row + 3] << 48;
+		uint64_t bits;
+		memcpy(&bits, &set->rows[row], sizeof(bits));
 		uint32_t first = (row & 0xf0) << 4 | (row & 15);
-		for (; bits; bits &= bits - 1) {
-			uint32_t bit = (uint32_t)__builtin_ctzll(bits);
-			list[count++] = (uint16_t)(first + (bit >> 4) + ((bit & 15) << 4));
+		uint16_t *out = list + count;
+		count += (uint32_t)__builtin_popcountll(bits);
+		/* Four at a time, to spare branches. Those past the last are overwritten. */
+		for (; bits; out += 4) {
+#pragma GCC unroll 4
+			for (int i = 0; i < 4; i++, bits &= bits - 1) {
+				out[i] = (uint16_t)(first + offsets[__builtin_ctzll(
+								    bits | UINT64_C(1) << 63)]);
+			}
 		}
 	}
 	return count;

@@ -17,6 +17,9 @@ enum {
 	CELL_FLUID = CELL_WATER | CELL_LAVA
 };
 
+typedef uint32_t words8 __attribute__((vector_size(32), aligned(4), may_alias));
+typedef uint16_t halves8 __attribute__((vector_size(16), aligned(2), may_alias));
+
 /* All that is the same for the cells of one state, after the plan has had its say. */
 struct kind {
 	const struct block *block;
@@ -75,6 +78,7 @@ void cells_collect(const struct cells *cells, uint32_t trait, struct rows *rows)
 void rows_select(const struct rows *rows, const struct rows *blockers, enum face face,
 		 struct cell_set *set);
 /* Lists a set's cells, as y << 8 | z << 4 | x, in rising order along each axis. */
+#define CELL_LIST_ROOM (SECTION_CELLS + 8) /* whole vectors can be read, and hold valid cells */
 uint32_t cell_set_list(const struct cell_set *set, uint16_t *list);
 
 /* Whether the neighbour with word `beyond` hides the quads of `kind` that cull on `face`. */

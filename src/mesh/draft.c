@@ -10,7 +10,7 @@
 
 #define QUAD_LIMIT (1 << 21)
 #define SHADE_LIMIT 65535
-#define FIRST_SLOT_BITS 11
+#define FIRST_SLOTS 4096
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "paints are built as integers");
 
@@ -22,35 +22,36 @@ static bool reserve(struct draft *draft, void *array, size_t *capacity, size_t c
 	return !error;
 }
 
-/* The table is never more than a quarter full, so that most searches end at their first slot. */
-static bool resize_slots(struct draft *draft, uint32_t bits)
+/* The table is at most half full. Shades that are interned again in order keep their indices. */
+static bool resize_slots(struct draft *draft, size_t shades)
 {
-	size_t count = (size_t)1 << bits;
-	if (!reserve(draft, &draft->slots, &draft->slot_capacity, count, SIZE_MAX,
-		     sizeof(*draft->slots)) ||
-	    !reserve(draft, &draft->shades, &draft->shade_capacity, count / 4, SIZE_MAX,
-		     sizeof(*draft->shades))) {
+	size_t count = FIRST_SLOTS;
+	while (count < 2 * shades) {
+		count *= 2;
+	}
+	if (!reserve(draft, &draft->shades, &draft->shade_capacity,
+		     shades > SHADE_LIMIT ? shades : MIN(count / 2, SHADE_LIMIT), SHADE_LIMIT,
+		     sizeof(*draft->shades)) ||
+	    !reserve(draft, &draft->slots, &draft->slot_capacity, count, SIZE_MAX,
+		     sizeof(*draft->slots))) {
 		return false;
 	}
-	draft->slot_bits = bits;
-	memset(draft->slots, 0, count * sizeof(*draft->slots));
-	for (size_t i = 0; i < draft->shade_count; i++) {
-		size_t slot = shade_slot(draft, draft->shades[i]);
-		while (draft->slots[slot]) {
-			slot = (slot + 1) & (count - 1);
-		}
-		draft->slots[slot] = (uint16_t)(i + 1);
+	draft->slot_mask = (uint32_t)count - 1;
+	draft->shade_room = (uint32_t)MIN(count / 2, SHADE_LIMIT);
+	memset(draft->slots, 0xff, count * sizeof(*draft->slots));
+	uint32_t known = draft->shade_count;
+	for (draft->shade_count = 0; draft->shade_count < known;) {
+		draft_shade(draft, draft->shades[draft->shade_count]);
 	}
 	return true;
 }
 
 void draft_begin(struct draft *draft)
 {
-	draft->quad_count = draft->shade_count = draft->shape_count = 0;
-	draft->merged = 0;
+	draft->quad_count = draft->shape_count = 0;
+	draft->shade_count = draft->shade_room = 0;
 	draft->tilted = false;
 	draft->error = 0;
-	resize_slots(draft, FIRST_SLOT_BITS);
 }
 
 void draft_finish(struct draft *draft)
@@ -59,27 +60,15 @@ void draft_finish(struct draft *draft)
 	free(draft->shades);
 	free(draft->slots);
 	free(draft->shapes);
-	free(draft->sorted_bounds);
+	free(draft->order);
 }
 
 bool draft_grow(struct draft *draft, size_t count)
 {
-	return reserve(draft, &draft->quads, &draft->quad_capacity, draft->quad_count + count,
+	size_t shades = draft->shade_count + 2 * count; /* a light and a paint for each */
+	return (shades <= draft->shade_room || resize_slots(draft, shades)) &&
+	       reserve(draft, &draft->quads, &draft->quad_capacity, draft->quad_count + count,
 		       QUAD_LIMIT, sizeof(*draft->quads));
-}
-
-uint32_t draft_add_shade(struct draft *draft, uint32_t slot, uint64_t key)
-{
-	if (draft->shade_count == SHADE_LIMIT) {
-		draft->error = -E2BIG;
-		return 0;
-	}
-	if (draft->shade_count == (size_t)1 << (draft->slot_bits - 2)) {
-		return resize_slots(draft, draft->slot_bits + 1) ? draft_shade(draft, key) : 0;
-	}
-	draft->shades[draft->shade_count++] = key;
-	draft->slots[slot] = (uint16_t)draft->shade_count;
-	return (uint32_t)draft->shade_count - 1;
 }
 
 uint32_t draft_add_shape(struct draft *draft, const struct quad_shape *shape)
@@ -126,51 +115,51 @@ uint64_t shape_bounds(const struct quad_shape *shape, float shift_xz, float sink
 struct axis {
 	uint32_t cell_shift;   /* where its coordinate is in a cell */
 	uint32_t extent_shift; /* where its length is in a quad's place */
-	uint8_t needs;         /* MERGES_S or MERGES_T */
+	uint32_t needs;        /* MERGES_S or MERGES_T */
 };
 
 /*
  * Quads come in rising order along each axis, so the one that a quad continues is already there.
  * `ending` names it by its last cell. Entries of earlier runs are harmless: a match is checked.
  */
-static ALWAYS_INLINE void merge_along(struct draft *draft, size_t first, struct axis axis,
-				      uint8_t back, uint32_t *ending)
+static ALWAYS_INLINE void merge_along(struct draft_quad *quads, const uint16_t *chosen,
+				      uint32_t count, struct axis axis, uint16_t *ending)
 {
-	struct draft_quad *quads = draft->quads;
-	size_t kept = first;
-	for (size_t i = first, count = draft->quad_count; i < count; i++) {
-		struct draft_quad quad = quads[i];
-		if ((quad.merges & (axis.needs | MERGES_BACK)) != (axis.needs | back)) {
-			quads[kept++] = quad;
-			continue;
+	for (uint32_t i = 0; i < count; i++) {
+		struct draft_quad *quad = &quads[chosen[i]];
+		uint32_t place = quad->quad.place;
+		uint32_t before = MIN(ending[(place - (1U << axis.cell_shift)) & 0xfff], i);
+		struct draft_quad *other = &quads[chosen[before]];
+		uint32_t extent = other->quad.place >> axis.extent_shift & 15;
+		uint32_t next = other->quad.place - (extent << axis.extent_shift) +
+				((extent + 1) << axis.cell_shift);
+		ending[place & 0xfff] = (uint16_t)i;
+		if (((next ^ place) | (other->quad.look ^ quad->quad.look)) == 0 &&
+		    (place >> axis.cell_shift & 15) && other->merges == quad->merges) {
+			other->quad.place += 1U << axis.extent_shift;
+			other->bounds |= quad->bounds;
+			quad->bucket = BUCKET_MERGED;
+			quad->merges = 0;
+			ending[place & 0xfff] = (uint16_t)before;
 		}
-		uint32_t cell = quad.quad.place & 0xfff;
-		uint32_t before = ending[(cell - (1U << axis.cell_shift)) & 0xfff];
-		if (before >= first && before < kept && (cell >> axis.cell_shift & 15)) {
-			struct draft_quad *other = &quads[before];
-			uint32_t extent = other->quad.place >> axis.extent_shift & 15;
-			uint32_t next = other->quad.place - (extent << axis.extent_shift) +
-					((extent + 1) << axis.cell_shift);
-			if (next == quad.quad.place && other->quad.look == quad.quad.look &&
-			    other->merges == quad.merges) {
-				other->quad.place += 1U << axis.extent_shift;
-				other->bounds |= quad.bounds;
-				ending[cell] = before;
-				continue;
-			}
-		}
-		ending[cell] = (uint32_t)kept;
-		quads[kept++] = quad;
 	}
-	draft->merged += (uint32_t)(draft->quad_count - kept);
-	draft->quad_count = kept;
 }
 
 VECTOR_CLONES
-void draft_merge(struct draft *draft, size_t first, enum face face, uint8_t back)
+void draft_merge(struct draft *draft, size_t first, enum face face, uint32_t back)
 {
-	struct axis s = {face >= FACE_WEST ? 4 : 0, 12, MERGES_S};
-	struct axis t = {face <= FACE_UP ? 4 : 8, 16, MERGES_T};
-	merge_along(draft, first, s, back, draft->ending);
-	merge_along(draft, first, t, back, draft->ending);
+	const struct axis axes[] = {{face >= FACE_WEST ? 4 : 0, 12, MERGES_S},
+				    {face <= FACE_UP ? 4 : 8, 16, MERGES_T}};
+	struct draft_quad *quads = draft->quads + first;
+	uint32_t quad_count = (uint32_t)(draft->quad_count - first);
+	for (size_t a = 0; a < ARRAY_LEN(axes); a++) {
+		uint16_t chosen[SECTION_CELLS + 1];
+		uint32_t count = 0;
+		for (uint32_t i = 0; i < quad_count; i++) {
+			chosen[count] = (uint16_t)i;
+			count += (quads[i].merges & (axes[a].needs | MERGES_BACK)) ==
+				 (axes[a].needs | back);
+		}
+		merge_along(quads, chosen, count, axes[a], draft->ending);
+	}
 }

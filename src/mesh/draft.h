@@ -21,7 +21,8 @@
  */
 #define BUCKET_GROUPS (2 * (FACE_COUNT + 1) * 2)
 #define BUCKET_TRANSLUCENT (BUCKET_GROUPS * 8)
-#define BUCKET_COUNT (BUCKET_TRANSLUCENT + 1 + 16)
+#define BUCKET_MERGED (BUCKET_TRANSLUCENT + 1 + 16) /* those that have become part of another */
+#define BUCKET_COUNT (BUCKET_MERGED + 1)
 
 #define TINT_NONE UINT32_MAX
 
@@ -34,34 +35,35 @@ enum {
 struct draft_quad {
 	struct quad quad;
 	uint64_t bounds;
-	uint8_t bucket;
-	uint8_t merges;
+	uint16_t bucket, merges; /* not bytes, whose stores could alias anything */
 };
 
 struct draft {
 	struct draft_quad *quads;
 	size_t quad_count, quad_capacity;
-	uint32_t merged; /* faces that have become part of another */
-	bool tilted;     /* some translucent quad is not the level top of a fluid */
-	int error;       /* sticky */
+
+	bool tilted; /* some translucent quad is not the level top of a fluid */
+	int error;   /* sticky */
 
 	uint64_t *shades; /* the bytes of union quad_shade */
-	size_t shade_count, shade_capacity;
-	uint16_t *slots; /* a hash table of shade indices plus one */
+	uint32_t shade_count;
+	uint32_t shade_room; /* so many can be interned before the table must grow */
+	size_t shade_capacity;
+	uint16_t *slots; /* a hash table of shade indices; all ones where it is free */
 	size_t slot_capacity;
-	uint32_t slot_bits;
+	uint32_t slot_mask;
 
 	struct quad_shape *shapes;
 	size_t shape_count, shape_capacity;
 	uint32_t
 		recent_shapes[256]; /* by hash; stale entries are harmless, as a match is checked */
 
-	uint32_t ending[4096]; /* for merging: by cell, the quad that ends there */
+	uint16_t ending[4096]; /* for merging: by cell, the quad that ends there */
 
 	uint32_t bucket_sizes[BUCKET_COUNT];
 	uint32_t cluster_count;
-	uint64_t *sorted_bounds;
-	size_t sorted_capacity;
+	uint32_t *order; /* of the quads, sorted */
+	size_t order_capacity;
 };
 
 /* A zeroed draft can be begun, and so can a used one. */
@@ -72,12 +74,15 @@ void draft_finish(struct draft *draft);
 bool draft_grow(struct draft *draft, size_t count);
 /* The index of a shape that is the mesh's own, or 0 after an error. */
 uint32_t draft_add_shape(struct draft *draft, const struct quad_shape *shape);
-uint32_t draft_add_shade(struct draft *draft, uint32_t slot, uint64_t key);
+
 /* The bounds of a shape in the cell at the origin, if it may also be shifted this far. */
 uint64_t shape_bounds(const struct quad_shape *shape, float shift_xz, float sink);
 
-/* Joins the quads from `first` on that lie on `face`, allow it, and have this MERGES_BACK bit. */
-void draft_merge(struct draft *draft, size_t first, enum face face, uint8_t back);
+/*
+ * Joins the quads from `first` on that allow it and have this MERGES_BACK bit. Those all lie on
+ * `face`, no two in one cell, and there are at most 65536 from `first` on.
+ */
+void draft_merge(struct draft *draft, size_t first, enum face face, uint32_t back);
 
 /* The size of the mesh that draft_take() will make. */
 size_t draft_measure(struct draft *draft);
@@ -86,24 +91,25 @@ struct mesh *draft_take(struct draft *draft, const struct pack *pack);
 
 static inline bool draft_reserve(struct draft *draft, size_t count)
 {
-	return draft->quad_count + count <= draft->quad_capacity || draft_grow(draft, count);
+	return (draft->quad_count + count <= draft->quad_capacity &&
+		draft->shade_count + 2 * count <= draft->shade_room) ||
+	       draft_grow(draft, count);
 }
 
-static inline uint32_t shade_slot(const struct draft *draft, uint64_t key)
-{
-	return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - draft->slot_bits));
-}
-
+/* Whether a shade is new cannot be predicted, so only a collision takes a branch. */
 static ALWAYS_INLINE uint32_t draft_shade(struct draft *draft, uint64_t key)
 {
-	uint32_t slot = shade_slot(draft, key);
-	for (uint32_t entry; (entry = draft->slots[slot]);) {
-		if (draft->shades[entry - 1] == key) {
-			return entry - 1;
-		}
-		slot = (slot + 1) & ((1U << draft->slot_bits) - 1);
-	}
-	return draft_add_shade(draft, slot, key);
+	uint32_t count = draft->shade_count;
+	uint32_t slot = (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 47);
+	uint32_t index;
+	draft->shades[count] = key;
+	do {
+		slot = (slot + 1) & draft->slot_mask;
+		index = MIN(draft->slots[slot], count);
+	} while (__builtin_expect(draft->shades[index] != key, 0));
+	draft->slots[slot] = (uint16_t)index;
+	draft->shade_count = count + (index == count);
+	return index;
 }
 
 static inline uint64_t bounds_moved(uint64_t bounds, uint32_t cell)
@@ -117,6 +123,7 @@ static inline uint64_t bounds_moved(uint64_t bounds, uint32_t cell)
 static inline uint64_t bounds_of_side(enum face face)
 {
 	uint64_t bounds = 0;
+#pragma GCC unroll 3
 	for (int axis = 0; axis < 3; axis++) {
 		int step = face_step(face)[axis];
 		uint64_t ends = step == 0 ? 3 : step < 0 ? 1 : 2;
@@ -141,7 +148,7 @@ static ALWAYS_INLINE struct draft_quad *draft_add(struct draft *draft, struct fa
 {
 	uint32_t cell = face.cell;
 	uint32_t dark = (face.light & shade_flat(63, 0)) == 0;
-	uint32_t eighth = (cell >> 9 & 4) | (cell >> 6 & 2) | (cell >> 3 & 1);
+	uint32_t eighth = (cell & 0x888) * 0x124 >> 11 & 7; /* the top bits of y, z and x */
 	uint32_t group = (face.layer * (FACE_COUNT + 1) + face.facing) * 2 + dark;
 	uint32_t paint = face.paint == TINT_NONE ? PAINT_NONE : draft_shade(draft, face.paint);
 	uint32_t shade = draft_shade(draft, shade_painted(face.light, paint));
@@ -149,7 +156,7 @@ static ALWAYS_INLINE struct draft_quad *draft_add(struct draft *draft, struct fa
 	added->quad.place = cell | face.occlusion << 20 | face.shape >> 16 << 29;
 	added->quad.look = (face.shape & 0xffff) | shade << 16;
 	added->bounds = bounds_moved(face.bounds, cell);
-	added->bucket = (uint8_t)MIN(group * 8 + eighth, (uint32_t)BUCKET_TRANSLUCENT);
-	added->merges = (uint8_t)face.merges;
+	added->bucket = (uint16_t)MIN(group * 8 + eighth, (uint32_t)BUCKET_TRANSLUCENT);
+	added->merges = (uint16_t)face.merges;
 	return added;
 }

@@ -224,7 +224,7 @@ static void add_face(struct mesher *mesher, const struct surface *surface, enum 
 	if (surface->look->layer == LAYER_TRANSLUCENT) {
 		mesher->draft.tilted |= !level_top || surface->heights[0] == 1;
 		if (level_top && back) {
-			added->bucket = (uint8_t)(BUCKET_COUNT - 1 - (surface->cell >> 8));
+			added->bucket = (uint16_t)(BUCKET_MERGED - 1 - (surface->cell >> 8));
 		}
 	}
 }

@@ -1,15 +1,23 @@
-/* The game's smooth light and ambient occlusion at the four corners of a cell's side. */
+/* The game's smooth light and ambient occlusion at the corners of faces, eight faces at a time. */
 #pragma once
 
 #include "mesh/cells.h"
 #include "mesh/draft.h"
 
-/* Sums for all four corners are made at once, in the 16-bit lanes of one integer. */
-#define LANES UINT64_C(0x0001000100010001)
-
 struct side_light {
 	uint64_t corners;   /* as in union quad_shade */
 	uint32_t occlusion; /* the nine bits of struct quad */
+};
+
+/* A face in each lane. */
+struct light_lanes {
+	/* In: words of the cell that it looks into and those beside that, by [t + 1][s + 1]. */
+	words8 around[3][3];
+	words8 middle; /* the light to take for the middle one */
+
+	words8 rows[2];   /* out: the 24 bits of the corners at t = 0, and at t = 1 */
+	words8 occlusion; /* the nine bits of struct quad */
+	words8 merges;    /* MERGES_S and MERGES_T, as far as the light allows */
 };
 
 static inline uint64_t light_flat(uint32_t light)
@@ -17,59 +25,54 @@ static inline uint64_t light_flat(uint32_t light)
 	return shade_flat(light >> 2 & 0x3c, (light & 15) << 2);
 }
 
-static inline uint64_t lanes_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+/* From a cell's word to that of its neighbour in the plane of `face`. */
+static inline int light_step(enum face face, int s, int t)
 {
-	return (uint64_t)(uint16_t)a | (uint64_t)(uint16_t)b << 16 | (uint64_t)(uint16_t)c << 32 |
-	       (uint64_t)d << 48;
+	return s * (face >= FACE_WEST ? SNAPSHOT_SIDE : 1) +
+	       t * (face <= FACE_UP ? SNAPSHOT_SIDE : SNAPSHOT_LAYER);
 }
 
-/* Blocks that hold no light take the middle cell's, so that they darken only by shading. */
-static inline uint64_t lanes_light_or(uint64_t lanes, uint32_t middle)
+/*
+ * Samples are spread out so that they can be summed: six bits of sky light, six of block light and
+ * two that count the shading blocks.
+ */
+static ALWAYS_INLINE void light_sample(const struct light_lanes *lanes, int s, int t,
+				       words8 *sample)
 {
-	uint64_t light = lanes & CELL_LIGHT * LANES;
-	return light + (~(light + CELL_LIGHT * LANES) >> 8 & LANES) * middle;
+	words8 words = lanes->around[t + 1][s + 1];
+	words8 light = words & CELL_LIGHT;
+	/* Blocks that hold no light take the middle's, so that they darken only by shading. */
+	light |= (words8)(light == 0) & lanes->middle;
+	*sample = light >> 4 | (light & 15) << 6 | (words & CELL_SHADES) << 4;
 }
 
-/* `at` is the word of the cell that a face looks into, and `middle` the light to take for it. */
-static ALWAYS_INLINE struct side_light light_smooth(const uint32_t *at, enum face face,
-						    uint32_t middle)
+static ALWAYS_INLINE void light_smooth(struct light_lanes *lanes)
 {
-	int s = face >= FACE_WEST ? SNAPSHOT_SIDE : 1;
-	int t = face <= FACE_UP ? SNAPSHOT_SIDE : SNAPSHOT_LAYER;
-	uint64_t along_s = lanes_of(at[-s], at[s], 0, 0) * UINT64_C(0x100000001);
-	uint64_t along_t = lanes_of(at[-t], 0, at[t], 0) * 0x10001;
-	uint64_t across = lanes_of(at[-s - t], at[s - t], at[t - s], at[s + t]);
-	/* A corner cannot see between two opaque blocks. */
-	uint64_t closed = ((along_s & along_t) / CELL_OPAQUE & LANES) * 0xffff;
-	across ^= (across ^ along_s) & closed;
-
-	uint64_t shading = (along_s / CELL_SHADES & LANES) + (along_t / CELL_SHADES & LANES) +
-			   (across / CELL_SHADES & LANES);
-	/* The product gathers the four two-bit counts in its top byte. */
-	uint32_t occlusion = (uint32_t)(shading * UINT64_C(0x0100040010004000) >> 56);
-
-	uint64_t a = lanes_light_or(along_s, middle);
-	uint64_t b = lanes_light_or(along_t, middle);
-	uint64_t c = lanes_light_or(across, middle);
-	uint64_t d = middle * LANES;
-	uint64_t low = 15 * LANES;
-	uint64_t block = (a & low) + (b & low) + (c & low) + (d & low);
-	uint64_t corners = (a + b + c + d - block) >> 4 | block << 6;
-	/* From lanes of sixteen bits to lanes of twelve. */
-	corners = (corners & UINT64_C(0x00000fff00000fff)) |
-		  (corners >> 4 & UINT64_C(0x00fff00000fff000));
-	corners = (corners & 0xffffff) | corners >> 32 << 24;
-	return (struct side_light){corners, occlusion | (*at & CELL_SHADES)};
+	words8 middle = lanes->middle >> 4 | (lanes->middle & 15) << 6;
+	words8 sums[4];
+	lanes->occlusion = lanes->around[1][1] & CELL_SHADES;
+#pragma GCC unroll 4
+	for (int corner = 0; corner < 4; corner++) {
+		int s = corner & 1 ? 1 : -1;
+		int t = corner & 2 ? 1 : -1;
+		words8 along_s, along_t, across;
+		light_sample(lanes, s, 0, &along_s);
+		light_sample(lanes, 0, t, &along_t);
+		light_sample(lanes, s, t, &across);
+		/* A corner cannot see between two opaque blocks. */
+		words8 open = (words8)((lanes->around[1][s + 1] & lanes->around[t + 1][1] &
+					CELL_OPAQUE) == 0);
+		sums[corner] = middle + along_s + along_t + ((across & open) | (along_s & ~open));
+		lanes->occlusion |= sums[corner] >> 12 << corner * 2;
+	}
+	lanes->rows[0] = (sums[0] & 0xfff) | (sums[1] & 0xfff) << 12;
+	lanes->rows[1] = (sums[2] & 0xfff) | (sums[3] & 0xfff) << 12;
+	lanes->merges = ((words8)((sums[0] == sums[1]) & (sums[2] == sums[3])) & MERGES_S) |
+			((words8)((sums[0] == sums[2]) & (sums[1] == sums[3])) & MERGES_T);
 }
 
-/* MERGES_S and MERGES_T, as far as the light allows. */
-static inline uint32_t light_merges(struct side_light light)
+static ALWAYS_INLINE struct side_light light_of_lane(const struct light_lanes *lanes, uint32_t lane)
 {
-	uint64_t corners = light.corners;
-	uint32_t occlusion = light.occlusion;
-	uint64_t along_s = ((corners ^ corners >> 12) & UINT64_C(0x000fff000fff)) |
-			   ((occlusion ^ occlusion >> 2) & 0x33);
-	uint64_t along_t =
-		((corners ^ corners >> 24) & 0xffffff) | ((occlusion ^ occlusion >> 4) & 0x0f);
-	return (along_s == 0) * MERGES_S | (along_t == 0) * MERGES_T;
+	return (struct side_light){lanes->rows[0][lane] | (uint64_t)lanes->rows[1][lane] << 24,
+				   lanes->occlusion[lane]};
 }

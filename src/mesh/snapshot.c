@@ -179,7 +179,22 @@ static inline bytes16 load_row(struct nibbles nibbles, uint32_t cell)
 	return (bytes16)(words2){row, 0};
 }
 
-static void light_rows(struct part part, struct nibbles sky, struct nibbles block, uint8_t *light)
+static ALWAYS_INLINE void fill_light(struct part part, uint8_t value, uint8_t *light)
+{
+	for (uint32_t y = 0; y < part.height; y++) {
+		uint8_t *out = light + part.to + y * SNAPSHOT_LAYER;
+		for (uint32_t z = 0; z < part.depth; z++, out += SNAPSHOT_SIDE) {
+			if (part.width == 1) {
+				*out = value;
+			} else {
+				memset(out, value, 16);
+			}
+		}
+	}
+}
+
+static ALWAYS_INLINE void light_rows(struct part part, struct nibbles sky, struct nibbles block,
+				     uint8_t *light)
 {
 	for (uint32_t y = 0; y < part.height; y++) {
 		uint32_t cell = part.from + y * 256;
@@ -196,8 +211,8 @@ static void light_rows(struct part part, struct nibbles sky, struct nibbles bloc
 	}
 }
 
-static void light_singles(struct part part, struct nibbles sky, struct nibbles block,
-			  uint8_t *light)
+static ALWAYS_INLINE void light_singles(struct part part, struct nibbles sky, struct nibbles block,
+					uint8_t *light)
 {
 	uint32_t shift = (part.from & 1) * 4;
 	for (uint32_t y = 0; y < part.height; y++) {
@@ -210,6 +225,7 @@ static void light_singles(struct part part, struct nibbles sky, struct nibbles b
 	}
 }
 
+VECTOR_CLONES
 void snapshot_light(const struct neighbourhood *around, uint8_t *light)
 {
 	for (uint32_t i = 0; i < AROUND_SECTIONS; i++) {
@@ -220,7 +236,10 @@ void snapshot_light(const struct neighbourhood *around, uint8_t *light)
 		struct nibbles block = nibbles_of(
 			section ? section->block_light : (struct section_light){0}, spare[1]);
 		struct part part = part_of(i);
-		if (part.width == 16) {
+		if (!sky.mask && !block.mask) {
+			fill_light(part, (uint8_t)((spare[0][0] & 0xf0) | (spare[1][0] & 15)),
+				   light);
+		} else if (part.width == 16) {
 			light_rows(part, sky, block, light);
 		} else {
 			light_singles(part, sky, block, light);

@@ -20,7 +20,7 @@ struct mesher {
 	struct cells cells;
 	struct draft draft;
 	struct tints tints;
-	uint16_t list[SECTION_CELLS]; /* the cells that a stage is working through */
+	uint16_t list[CELL_LIST_ROOM]; /* the cells that a stage is working through */
 
 	struct fluid_look fluids[2];
 	uint32_t fluid_generation; /* of the pack that they are from */
