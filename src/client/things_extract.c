@@ -47,17 +47,20 @@ struct seen_box {
 	float distance_squared; /* to its nearest point */
 };
 
-static inline bool in_view(const struct view *view, const float corner[3], const float low[3],
-			   const float high[3], float range, struct seen_box *box)
+static inline bool in_range(const float corner[3], const float low[3], const float high[3],
+			    float range, struct seen_box *box)
 {
 	box->distance_squared = 0;
+#pragma GCC unroll 3
 	for (int axis = 0; axis < 3; axis++) {
 		box->low[axis] = low[axis] + corner[axis];
 		box->high[axis] = high[axis] + corner[axis];
-		float gap = MAX(MAX(box->low[axis], -box->high[axis]), 0.0f);
-		box->distance_squared += gap * gap;
+		/* With no branch to mispredict: twice whichever of low and -high is positive. */
+		float gap = fabsf(box->low[axis]) + box->low[axis] + fabsf(box->high[axis]) -
+			    box->high[axis];
+		box->distance_squared += gap * gap / 4;
 	}
-	return box->distance_squared <= range * range && view_sees_box(view, box->low, box->high);
+	return box->distance_squared <= range * range;
 }
 
 static void count_instances(struct things_extractor *extractor, const struct seen_thing *seen,
@@ -79,12 +82,16 @@ static void find_seen(struct things_extractor *extractor, const struct shown_col
 				 (float)-view->camera.y,
 				 (float)(column->pos.z * 16.0 - view->camera.z)};
 	struct seen_box box;
-	if (!in_view(view, corner, things->low, things->high, things->range, &box)) {
+	if (!in_range(corner, things->low, things->high, things->range, &box) ||
+	    !view_sees_box(view, box.low, box.high)) {
 		return;
 	}
+	/* With its corners swapped, the box is tested by the corner that is farthest out. */
+	bool all_in_frustum = view_sees_box(view, box.high, box.low);
 	for (size_t i = 0; i < things->count; i++) {
 		const struct thing *thing = &things->things[i];
-		if (!in_view(view, corner, thing->low, thing->high, thing->range, &box)) {
+		if (!in_range(corner, thing->low, thing->high, thing->range, &box) ||
+		    !(all_in_frustum || view_sees_box(view, box.low, box.high))) {
 			continue;
 		}
 		bool counted = !(thing->flags & THING_ATTACHED);
@@ -154,6 +161,7 @@ static void copy_instances(struct things_extractor *extractor, const struct came
 			if (turns) {
 				turn_instance(to, &turn);
 			}
+#pragma GCC unroll 3
 			for (int axis = 0; axis < 3; axis++) {
 				to->transform[axis][3] += seen->origin[axis];
 			}
