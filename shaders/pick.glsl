@@ -109,30 +109,31 @@ ivec4 pixels_of(Span span, float margin)
 		clamp(floor(span.high - 0.5 + margin), frame.viewport.xy - 1.0, end - 1.0));
 }
 
-// Level 0 is the depth itself, and a texel of each further level is the farthest of 4x4 before it.
-float farthest(ivec2 texel, int level)
+// Over a rectangle, two by two texels at a time. A side of one texel takes in its neighbour.
+float farthest(sampler2D depths, ivec2 first, ivec2 last)
 {
-	return level == 0 ? texelFetch(scene_depth, texel, 0).x
-			  : texelFetch(pyramid, pyramid_position(texel, level), 0).x;
+	vec2 scale = 1.0 / vec2(textureSize(depths, 0));
+	vec4 most = vec4(0.0);
+	for (int y = first.y; y <= last.y; y += 2) {
+		for (int x = first.x; x <= last.x; x += 4) {
+			vec3 corner = vec3(min(ivec3(x + 1, x + 3, y + 1), last.xxy)) * scale.xxy;
+			most = max(most, max(textureGather(depths, corner.xz), textureGather(depths, corner.yz)));
+		}
+	}
+	return max(max(most.x, most.y), max(most.z, most.w));
 }
 
-// Whether something at `depth` may show in the pixels, judged from at most `side` texels each way.
+// Whether something at `depth` may show in the pixels, judged from about `side` texels each way.
 bool may_show(ivec4 pixels, float depth, int side)
 {
 	int size = max(pixels.z - pixels.x, pixels.w - pixels.y) + 1;
-	int level = int(size > side) + int(size > side * 4) + int(size > side * 16);
-	if (size > side * 64) {
-		return true;
+	if (size <= side) {
+		return depth <= farthest(scene_depth, pixels.xy, pixels.zw);
 	}
-	ivec4 texels = pixels >> (2 * level);
-	for (int y = texels.y; y <= texels.w; y++) {
-		for (int x = texels.x; x <= texels.z; x++) {
-			if (depth <= farthest(ivec2(x, y), level)) {
-				return true;
-			}
-		}
-	}
-	return false;
+	int level = 1 + int(size > side * 4) + int(size > side * 16);
+	return size > side * 64 ||
+		depth <= farthest(pyramid, pyramid_position(pixels.xy >> (2 * level), level),
+				 pyramid_position(pixels.zw >> (2 * level), level));
 }
 
 // The bounds reach half a pixel further than they must. What only just misses every pixel centre
@@ -171,7 +172,7 @@ bool reaches_pixel(Span span, vec2 corner[4], bool convex, bool test_depth)
 		for (int column = 0; column < size.x; column++) {
 			vec4 inside = at_first + along_x * float(row) - along_y * float(column);
 			if (all(greaterThanEqual(inside, vec4(-slack))) &&
-			    (!test_depth || span.nearest <= farthest(pixels.xy + ivec2(column, row), 0))) {
+			    (!test_depth || span.nearest <= texelFetch(scene_depth, pixels.xy + ivec2(column, row), 0).x)) {
 				return true;
 			}
 		}
