@@ -212,7 +212,7 @@ static void cover_ground(struct demo_ground *ground, float height, float luck)
 		static const char *const strata[] = {"stone", "andesite", "stone", "stone", "tuff"};
 		ground->top = ground->soil =
 			strata[(size_t)(height / 4 + luck / 2) % ARRAY_LEN(strata)];
-	} else if (height < DEMO_SEA_LEVEL + 1.5F + luck * 0.2F) {
+	} else if (height < DEMO_SEA_LEVEL + 1.5F) {
 		ground->top = ground->soil =
 			height + luck * 0.3F < DEMO_SEA_LEVEL - 8 ? "gravel" : "sand";
 	} else {
