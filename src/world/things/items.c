@@ -21,6 +21,7 @@ struct item_look {
 	} layers[MAX_LAYERS];
 	uint32_t color; /* of the first layer */
 	state_id block;
+	bool turned; /* half way round, before its pose */
 	/* Degrees about x, y and z; sixteenths of a block; scales. */
 	float poses[ITEM_USE_COUNT][9];
 	bool posed[ITEM_USE_COUNT];
@@ -185,6 +186,7 @@ static bool from_block(struct thing_kit *kit, struct item_look *look, const char
 	look->block = (state_id)state;
 	const char *list = is_block_entity ? look_option(rows.rows, "item", key) : NULL;
 	default_poses(kit, look, list ? list : "block-pose");
+	look->turned = list && looks_word(&kit->looks, list, "turn");
 	return true;
 }
 
@@ -241,7 +243,7 @@ static mat4s posed(const struct item_look *look, enum item_use use, mat4s pose)
 	pose = pose_move(pose, side * n[3] / 16, n[4] / 16, n[5] / 16);
 	pose = pose_turn(pose_turn(pose, n[0], 0, 0), 0, side * n[1], 0);
 	pose = pose_stretch(pose_turn(pose, 0, 0, side * n[2]), n[6], n[7], n[8]);
-	return pose_move(pose, -0.5f, -0.5f, -0.5f);
+	return pose_move(pose_yaw(pose, look->turned ? 180 : 0), -0.5f, -0.5f, -0.5f);
 }
 
 void item_add(struct builder *builder, struct nbt stack, enum item_use use, mat4s pose)
