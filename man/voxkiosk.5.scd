@@ -71,7 +71,7 @@ waypoint = 80, 110, 25, 120, 35
 
 waypoint = 8, 70, 8, 0, 10
 	dimension = nether
-	caption = The portal hall\nBuilt in one summer
+	caption = The portal hall
 	hold = 6
 ```
 

@@ -93,9 +93,20 @@ static void failed(void *user, int error)
 
 static int configure_target(void *user, const struct target_request *candidate, bool *stencil)
 {
-	struct mod_host *mods = ((struct client *)user)->parts.mods;
-	const struct target_hook *hook = mods ? mod_host_target_hook(mods) : NULL;
-	return hook ? hook->configure(hook->user, candidate, stencil) : 0;
+	struct client *client = user;
+	struct mod_host *mods = client->parts.mods;
+	/*
+	 * A listener that faults refuses its candidate, and is off from then on. Before the first
+	 * frame there is no old target to stay with, so the others decide on a new candidate.
+	 */
+	size_t tries = 1 + (client->status.sequence ? 0 : client->settings->mods.count);
+	int error = 0;
+	do {
+		const struct target_hook *hook = mods ? mod_host_target_hook(mods) : NULL;
+		*stencil = false;
+		error = hook ? hook->configure(hook->user, candidate, stencil) : 0;
+	} while (error && --tries);
+	return error;
 }
 
 int client_create(struct client **out, const struct settings *settings, enum client_mode mode)

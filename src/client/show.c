@@ -53,7 +53,10 @@ void show_prepare(struct show *show, int64_t due_ns)
 		scene->cameras[0] =
 			visit_advance(&show->visit, show->settings, &show->toured, seconds);
 		scene->caption = NULL;
-		show->help &= show->visit.active;
+		/* A kiosk is left as its operator set it up. */
+		if (!show->visit.active && show->settings->display.kiosk) {
+			show->figures = show->settings->figures;
+		}
 		scene_look_around(scene);
 	}
 	governor_glide(&show->governor, seconds);
@@ -71,7 +74,7 @@ static void overlay(void *user, struct draw_list *list, struct extent size)
 	if (show->figures) {
 		hud_figures(list, size, show->client, &show->flips);
 	}
-	if (show->help) {
+	if (show->clock_ns < show->help_until_ns) {
 		hud_help(list, size, show->settings->display.kiosk);
 	}
 	if (show->clock_ns < show->remark_until_ns) {

@@ -37,7 +37,8 @@ struct show {
 	bool weighs;
 	uint64_t heap_bytes;
 
-	bool help, figures;
+	bool figures;
+	int64_t help_until_ns; /* it goes by itself, since a visitor may walk away from it */
 	char remark[LOG_LINE_BYTES];
 	int64_t remark_until_ns;
 	struct screenshot screenshot;

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#define HELP_NS (60 * NS_PER_S)
 #define REMARK_NS (4 * NS_PER_S)
 #define DEFAULT_TOUR "voxkiosk.tour"
 #define FOCUS_NEAREST 4
@@ -61,7 +62,8 @@ static void act(struct show *show, enum action action)
 {
 	bool locked = show->settings->display.kiosk;
 	if (action == ACTION_HELP) {
-		show->help = !show->help;
+		int64_t now_ns = clock_now_ns();
+		show->help_until_ns = now_ns < show->help_until_ns ? 0 : now_ns + HELP_NS;
 	} else if (action == ACTION_FIGURES) {
 		show->figures = !show->figures;
 	} else if (action == ACTION_SCREENSHOT && !locked) {

@@ -1,5 +1,6 @@
 #include "client/values.h"
 
+#include "base/numbers.h"
 #include "base/util.h"
 
 #include <math.h>
@@ -11,30 +12,9 @@ static const char *skip_blanks(const char *text)
 	return text + strspn(text, " \t");
 }
 
-size_t value_numbers(const char *text, double *numbers, size_t limit)
-{
-	/* A mixture is refused: it is what decimal commas look like. */
-	bool commas = strchr(text, ',') != NULL;
-	for (size_t count = 0; count < limit;) {
-		char *end;
-		numbers[count] = strtod(text, &end);
-		if (end == text || !isfinite(numbers[count++])) {
-			return 0;
-		}
-		text = skip_blanks(end);
-		if (!*text) {
-			return count;
-		}
-		if (commas ? *text++ != ',' : text == end) {
-			return 0;
-		}
-	}
-	return 0;
-}
-
 bool value_number(const char *text, double low, double high, double *number)
 {
-	return value_numbers(text, number, 1) == 1 && *number >= low && *number <= high;
+	return numbers_parse(text, number, 1) == 1 && *number >= low && *number <= high;
 }
 
 static bool inside_world(const double position[3])
@@ -46,7 +26,7 @@ static bool inside_world(const double position[3])
 bool value_block_pos(const char *text, struct block_pos *pos)
 {
 	double at[3];
-	if (value_numbers(text, at, 3) != 3 || !inside_world(at)) {
+	if (numbers_parse(text, at, 3) != 3 || !inside_world(at)) {
 		return false;
 	}
 	*pos = (struct block_pos){(int32_t)floor(at[0]), (int32_t)floor(at[1]),
@@ -57,7 +37,7 @@ bool value_block_pos(const char *text, struct block_pos *pos)
 bool value_camera(const char *text, bool angles_optional, struct camera *camera)
 {
 	double at[5] = {0, 0, 0, camera->yaw, camera->pitch};
-	size_t count = value_numbers(text, at, 5);
+	size_t count = numbers_parse(text, at, 5);
 	if ((count != 5 && !(angles_optional && count == 3)) || !inside_world(at) ||
 	    fabs(at[4]) > 90) {
 		return false;

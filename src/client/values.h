@@ -15,11 +15,6 @@
 #define CAMERA_EXPECTED "X,Y,Z,YAW,PITCH, within 30000000 of the origin and a pitch from -90 to 90"
 #define TIME_EXPECTED "ticks from 0, HH:MM, sunrise, day, noon, sunset, night or midnight"
 
-/*
- * Finite numbers with commas between all of them or spaces between all of them. Returns how many,
- * or 0 if that is not the whole text or there are more than `limit`.
- */
-size_t value_numbers(const char *text, double *numbers, size_t limit);
 bool value_number(const char *text, double low, double high, double *number);
 bool value_block_pos(const char *text, struct block_pos *pos);
 /* Leaves the field of view, and with `angles_optional` the angles that are not given. */
