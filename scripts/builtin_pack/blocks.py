@@ -70,7 +70,7 @@ class Blocks:
         models = {name: self.model(block, shape) for name, shape in shapes.items()}
         parts: list[Json] = []
         for case in cases:
-            parts.append({"apply": {"model": models[case.shape.name], **case.turns}})
+            parts.append({"apply": dict(case.turns, model=models[case.shape.name])})
             if case.when:
                 parts[-1]["when"] = case.when
         if len(cases) == 1 and not cases[0].when:

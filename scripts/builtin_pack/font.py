@@ -32,7 +32,7 @@ def read_glyphs(tables: Tables) -> dict[str, Glyph]:
             glyphs[character] = {(x, y) for y, row in enumerate(picture.split(), CAPITAL_TOP)
                                  for x, ink in enumerate(row) if ink == "#"}
     for character in map(chr, range(0xc0, 0x250)):
-        letter, *accents = unicodedata.normalize("NFD", character)
+        letter, *accents = list(unicodedata.normalize("NFD", character))
         if len(accents) == 1 and letter in glyphs and accents[0] in glyphs:
             below = accents[0] in BELOW
             base = glyphs["\u0131" if letter == "i" and not below else letter]
