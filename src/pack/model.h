@@ -38,7 +38,7 @@ const char *model_resolve(struct pack *pack, const char *name, struct resolved_m
 /* The texture in a slot, or NULL. */
 const char *model_texture(const struct resolved_model *model, const char *slot, bool *translucent);
 /* Turns a matrix further about one axis, counter-clockwise seen from that axis's positive end. */
-void model_rotate(float matrix[3][3], int axis, float degrees);
+void model_rotate(float (*matrix)[3], int axis, float degrees);
 
 /* How a blockstate places a model. */
 struct model_pose {

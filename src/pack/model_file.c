@@ -15,7 +15,7 @@ struct model_file {
 	int8_t ambient_occlusion; /* -1 if it is the parent's */
 };
 
-void model_rotate(float matrix[3][3], int axis, float degrees)
+void model_rotate(float (*matrix)[3], int axis, float degrees)
 {
 	float sine = (float)sin(radians(degrees));
 	float cosine = (float)cos(radians(degrees));
