@@ -77,44 +77,55 @@ static void change_cells(struct cells *cells, const struct batch *batches)
 	}
 }
 
-static uint32_t masked_word(struct cells *cells, uint32_t word, uint8_t show)
+/* Most masked cells are like the one before. */
+struct masker {
+	struct cells *cells;
+	uint32_t word, masked;
+	uint8_t show;
+};
+
+static uint32_t masked_word(struct masker *masker, uint32_t word, uint8_t show)
 {
-	if (!(show & (SHOW_MODEL | SHOW_FLUID))) {
-		return 0;
+	if (word != masker->word || show != masker->show) {
+		struct kind kind = *cells_kind(masker->cells, word);
+		kind.show &= show;
+		kind.covering &= show & SHOW_MODEL ? show : 0;
+		*masker = (struct masker){masker->cells, word, cells_add_kind(masker->cells, &kind),
+					  show};
 	}
-	struct kind kind = *cells_kind(cells, word);
-	kind.show &= show;
-	kind.covering &= show & SHOW_MODEL ? show : 0;
-	return cells_add_kind(cells, &kind);
+	return masker->masked;
 }
 
-static void hide_cells(struct cells *cells, const struct visibility *const *visibility)
+static void hide_part(struct masker *masker, struct snapshot_part part,
+		      const struct visibility *decided)
 {
-	uint32_t *word = cells->words;
-	for (int y = -1; y <= 16; y++) {
-		for (int z = -1; z <= 16; z++) {
-			for (int x = -1; x <= 16; x++, word++) {
-				const struct visibility *decided =
-					visibility[around_index(x >> 4, y >> 4, z >> 4)];
-				if (!decided || !(decided->hide_terrain || decided->by_cell)) {
-					continue;
+	static const uint8_t hidden[16];
+	for (uint32_t y = 0; y < part.height; y++) {
+		for (uint32_t z = 0; z < part.depth; z++) {
+			uint32_t *words = masker->cells->words + part.to + y * SNAPSHOT_LAYER +
+					  z * SNAPSHOT_SIDE;
+			const uint8_t *show = decided->hide_terrain ? hidden
+								    : decided->cells + part.from +
+									      y * 256 + z * 16;
+			for (uint32_t x = 0; x < part.width; x++) {
+				if (show[x] != SHOW_ALL) {
+					words[x] = show[x] & (SHOW_MODEL | SHOW_FLUID)
+							   ? masked_word(masker, words[x], show[x])
+							   : 0;
 				}
-				uint32_t cell = cell_of((struct block_pos){x, y, z});
-				uint8_t show = decided->hide_terrain ? 0 : decided->cells[cell];
-				*word = show == SHOW_ALL ? *word : masked_word(cells, *word, show);
 			}
 		}
 	}
 }
 
-static bool hides_any(const struct visibility *const *visibility)
+static void hide_cells(struct cells *cells, const struct visibility *const *visibility)
 {
-	for (int i = 0; visibility && i < AROUND_SECTIONS; i++) {
+	struct masker masker = {.cells = cells};
+	for (uint32_t i = 0; visibility && i < AROUND_SECTIONS; i++) {
 		if (visibility[i] && (visibility[i]->hide_terrain || visibility[i]->by_cell)) {
-			return true;
+			hide_part(&masker, snapshot_part_of(i), visibility[i]);
 		}
 	}
-	return false;
 }
 
 static void meet_states(struct cells *cells, const state_id *palette, uint32_t count)
@@ -149,7 +160,5 @@ void plan_expand(struct mesher *mesher, const struct mesh_input *input, const st
 	snapshot_words(input->around, map_by_recipes, &planner, cells->words);
 	change_cells(cells, planner.plan->batches);
 	change_cells(cells, emitted);
-	if (hides_any(input->visibility)) {
-		hide_cells(cells, input->visibility);
-	}
+	hide_cells(cells, input->visibility);
 }

@@ -7,23 +7,6 @@
 
 typedef uint8_t bytes16 __attribute__((vector_size(16)));
 
-/* The cells that one of the 27 sections gives to the snapshot. */
-struct part {
-	uint32_t from, to; /* the first of them, in the section and in the snapshot */
-	uint32_t width, depth, height;
-};
-
-static inline struct part part_of(uint32_t index)
-{
-	static const uint8_t from[3] = {15, 0, 0}, to[3] = {0, 1, 17}, size[3] = {1, 16, 1};
-	uint32_t x = index % 3;
-	uint32_t z = index / 3 % 3;
-	uint32_t y = index / 9;
-	return (struct part){(uint32_t)(from[y] << 8 | from[z] << 4 | from[x]),
-			     (uint32_t)(to[y] * SNAPSHOT_LAYER + to[z] * SNAPSHOT_SIDE + to[x]),
-			     size[x], size[z], size[y]};
-}
-
 void neighbourhood_init(struct neighbourhood *around, const struct column *const *columns,
 			int32_t section_y)
 {
@@ -44,7 +27,7 @@ void neighbourhood_init(struct neighbourhood *around, const struct column *const
 	}
 }
 
-static ALWAYS_INLINE void fill_part(struct part part, uint32_t word, uint32_t *words)
+static ALWAYS_INLINE void fill_part(struct snapshot_part part, uint32_t word, uint32_t *words)
 {
 	for (uint32_t y = 0; y < part.height; y++) {
 		for (uint32_t z = 0; z < part.depth; z++) {
@@ -82,8 +65,8 @@ static ALWAYS_INLINE void unpack_rows(const uint64_t *indices, uint32_t bits, ui
 	}
 }
 
-static ALWAYS_INLINE void unpack_part(struct part part, const uint64_t *indices, uint32_t bits,
-				      const uint32_t *table, uint32_t *words)
+static ALWAYS_INLINE void unpack_part(struct snapshot_part part, const uint64_t *indices,
+				      uint32_t bits, const uint32_t *table, uint32_t *words)
 {
 	uint32_t per_word = 64 / bits;
 	for (uint32_t y = 0; y < part.height; y++) {
@@ -101,7 +84,7 @@ static ALWAYS_INLINE void unpack_part(struct part part, const uint64_t *indices,
 }
 
 VECTOR_CLONES
-static void expand_part(struct part part, const struct section *section, uint32_t *table,
+static void expand_part(struct snapshot_part part, const struct section *section, uint32_t *table,
 			uint32_t *words)
 {
 	uint32_t bits = section ? section->bits : 0;
@@ -137,7 +120,7 @@ void snapshot_words(const struct neighbourhood *around, snapshot_mapper *map, vo
 			state_id state = around->missing >> i & 1 ? STATE_MISSING : STATE_AIR;
 			map(user, &state, 1, table);
 		}
-		expand_part(part_of(i), section, table, words);
+		expand_part(snapshot_part_of(i), section, table, words);
 	}
 }
 
@@ -179,7 +162,7 @@ static inline bytes16 load_row(struct nibbles nibbles, uint32_t cell)
 	return (bytes16)(words2){row, 0};
 }
 
-static ALWAYS_INLINE void fill_light(struct part part, uint8_t value, uint8_t *light)
+static ALWAYS_INLINE void fill_light(struct snapshot_part part, uint8_t value, uint8_t *light)
 {
 	for (uint32_t y = 0; y < part.height; y++) {
 		uint8_t *out = light + part.to + y * SNAPSHOT_LAYER;
@@ -193,8 +176,8 @@ static ALWAYS_INLINE void fill_light(struct part part, uint8_t value, uint8_t *l
 	}
 }
 
-static ALWAYS_INLINE void light_rows(struct part part, struct nibbles sky, struct nibbles block,
-				     uint8_t *light)
+static ALWAYS_INLINE void light_rows(struct snapshot_part part, struct nibbles sky,
+				     struct nibbles block, uint8_t *light)
 {
 	for (uint32_t y = 0; y < part.height; y++) {
 		uint32_t cell = part.from + y * 256;
@@ -211,8 +194,8 @@ static ALWAYS_INLINE void light_rows(struct part part, struct nibbles sky, struc
 	}
 }
 
-static ALWAYS_INLINE void light_singles(struct part part, struct nibbles sky, struct nibbles block,
-					uint8_t *light)
+static ALWAYS_INLINE void light_singles(struct snapshot_part part, struct nibbles sky,
+					struct nibbles block, uint8_t *light)
 {
 	uint32_t shift = (part.from & 1) * 4;
 	for (uint32_t y = 0; y < part.height; y++) {
@@ -235,7 +218,7 @@ void snapshot_light(const struct neighbourhood *around, uint8_t *light)
 		struct nibbles sky = nibbles_of(section ? section->sky : open, spare[0]);
 		struct nibbles block = nibbles_of(
 			section ? section->block_light : (struct section_light){0}, spare[1]);
-		struct part part = part_of(i);
+		struct snapshot_part part = snapshot_part_of(i);
 		if (!sky.mask && !block.mask) {
 			fill_light(part, (uint8_t)((spare[0][0] & 0xf0) | (spare[1][0] & 15)),
 				   light);
@@ -262,10 +245,24 @@ biome_id neighbourhood_biome(const struct neighbourhood *around, int x, int y, i
 
 void snapshot_biomes(const struct neighbourhood *around, biome_id *biomes)
 {
+	bool coarse = true;
+	for (uint32_t i = 0; i < AROUND_SECTIONS; i++) {
+		const struct section *section = around->sections[i];
+		coarse &= !section || (!section->block_biomes && !section->flat_biomes);
+	}
 	for (int y = -1; y <= 16; y++) {
-		for (int z = -1; z <= 16; z++) {
+		for (int z = -1; z <= 16; z++, biomes += SNAPSHOT_SIDE) {
+			/* Where biomes are kept for 4x4x4 blocks, most rows repeat an earlier one.
+			 */
+			int back = y > 0 && (y & 3)   ? SNAPSHOT_LAYER
+				   : z > 0 && (z & 3) ? SNAPSHOT_SIDE
+						      : 0;
+			if (coarse && back) {
+				memcpy(biomes, biomes - back, SNAPSHOT_SIDE * sizeof(*biomes));
+				continue;
+			}
 			for (int x = -1; x <= 16; x++) {
-				*biomes++ = neighbourhood_biome(around, x, y, z);
+				biomes[x + 1] = neighbourhood_biome(around, x, y, z);
 			}
 		}
 	}

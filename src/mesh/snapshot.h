@@ -46,6 +46,24 @@ static inline uint32_t snapshot_index_of(uint32_t cell)
 	return snapshot_index((int)(cell & 15), (int)(cell >> 8), (int)(cell >> 4 & 15));
 }
 
+/* The cells that one of the 27 sections gives to the snapshot. */
+struct snapshot_part {
+	uint32_t from, to; /* the first of them, in the section and in the snapshot */
+	uint32_t width, depth, height;
+};
+
+static inline struct snapshot_part snapshot_part_of(uint32_t index)
+{
+	static const uint8_t from[3] = {15, 0, 0}, to[3] = {0, 1, 17}, size[3] = {1, 16, 1};
+	uint32_t x = index % 3;
+	uint32_t z = index / 3 % 3;
+	uint32_t y = index / 9;
+	return (struct snapshot_part){
+		(uint32_t)(from[y] << 8 | from[z] << 4 | from[x]),
+		(uint32_t)(to[y] * SNAPSHOT_LAYER + to[z] * SNAPSHOT_SIDE + to[x]), size[x],
+		size[z], size[y]};
+}
+
 /* A NULL column is not loaded. The middle one is never NULL. */
 void neighbourhood_init(struct neighbourhood *around, const struct column *const *columns,
 			int32_t section_y);

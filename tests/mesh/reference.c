@@ -152,6 +152,21 @@ static void check_faces(struct mesh_scene *scene)
 	free(expected);
 }
 
+static void check_snapshot(struct mesh_scene *scene)
+{
+	for (int i = 0; i < SNAPSHOT_CELLS; i++) {
+		int x = i % SNAPSHOT_SIDE - 1;
+		int z = i / SNAPSHOT_SIDE % SNAPSHOT_SIDE - 1;
+		int y = i / SNAPSHOT_LAYER - 1;
+		if (scene->missing_columns >> around_index(x >> 4, -1, z >> 4) & 1) {
+			assert_int_equal(scene->states[i], STATE_MISSING);
+		} else {
+			assert_int_equal(scene->states[i], mesh_scene_at(scene, x, y, z)->state);
+			assert_int_equal(scene->biomes[i], mesh_scene_at(scene, x & ~3, y & ~3, z & ~3)->biome);
+		}
+	}
+}
+
 /* The sides that the open cells joined to `start` touch. */
 static uint32_t flood(bool *closed, uint32_t start)
 {
@@ -223,6 +238,7 @@ static void scatter(struct mesh_scene *scene, uint64_t *seed, int round)
 			scene, i < ARRAY_LEN(names) ? names[i] : test_format("more:b%u", i));
 	}
 	state_id stone = mesh_scene_state(scene, "stone");
+	biome_id biomes[] = {BIOME_PLAINS, (biome_id)states_biome(pack_states(scene->pack), "minecraft:desert")};
 	uint32_t stone_share = test_random(seed, 90);
 	bool boxes = round % 3 == 0;
 	for (int i = 0; i < SCENE_SIDE * SCENE_SIDE * SCENE_SIDE; i++) {
@@ -237,6 +253,7 @@ static void scatter(struct mesh_scene *scene, uint64_t *seed, int round)
 		cell->state = test_random(seed, 100) < stone_share ? stone
 			      : test_random(seed, 2)               ? STATE_AIR
 						     : states[test_random(seed, kinds)];
+		cell->biome = boxes ? BIOME_PLAINS : biomes[test_random(seed, 2)];
 		bool lit = cell->state != stone;
 		cell->sky = (uint8_t)(lit && round % 4 ? test_random(seed, 16) : 0);
 		cell->block_light =
@@ -261,8 +278,9 @@ static void faces_light_and_sight_match_the_reference(void **state)
 		}
 		merged += scene->face_count - scene->mesh->quad_count;
 		check_sight(scene);
-	}
-	assert_true(merged > 2000);
+ check_snapshot(scene);
+}
+assert_true(merged > 2000);
 }
 
 static void a_mesh_does_not_depend_on_what_came_before(void **state)

@@ -174,6 +174,8 @@ uint32_t mesh_scene_build(struct mesh_scene *scene)
 	}
 	struct neighbourhood around;
 	neighbourhood_init(&around, columns, scene->pos.y);
+	snapshot_states(&around, scene->states);
+	snapshot_biomes(&around, scene->biomes);
 	struct mesh_input input = scene->input;
 	input.around = &around;
 	mesh_destroy(scene->mesh);

@@ -30,6 +30,9 @@ struct mesh_scene {
 	uint32_t missing_columns; /* a bit for each of AROUND_COLUMNS */
 	struct scene_cell cells[SCENE_SIDE][SCENE_SIDE][SCENE_SIDE];
 
+	/* Of the last build. */
+	state_id states[SNAPSHOT_CELLS];
+	biome_id biomes[SNAPSHOT_CELLS];
 	struct mesh *mesh;
 	struct scene_face *faces;
 	uint32_t face_count;
