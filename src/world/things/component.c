@@ -9,12 +9,14 @@
 
 #define FIRST_VERSION_WITH_NBT_TEXT 4298
 #define SECTION_SIGN 0xa7
-#define MAX_NODES 4096 /* visited, as a translation can use one argument many times */
+#define MAX_LIST_ITEMS 4096
+/* Nodes and bytes gone through, as a translation can use one argument many times. */
+#define MAX_WORK 65536
 
 struct reading {
 	const struct component_text *into;
 	size_t count;
-	uint32_t nodes_left;
+	int64_t work_left;
 };
 
 static json_t *json_of_string(struct nbt_string string, bool parse)
@@ -48,7 +50,7 @@ static json_t *json_of_nbt(struct nbt value, uint32_t depth)
 	}
 	json_t *json = value.type == NBT_LIST ? json_array() : json_object();
 	struct nbt_items items = nbt_items(value);
-	for (struct nbt item; json_array_size(json) < MAX_NODES && nbt_next(&items, &item);) {
+	for (struct nbt item; json_array_size(json) < MAX_LIST_ITEMS && nbt_next(&items, &item);) {
 		json_array_append_new(json, json_of_nbt(item, depth + 1));
 	}
 	for (struct nbt_tag tag;
@@ -88,6 +90,7 @@ static void add_letters(struct reading *reading, const char *text, size_t length
 			struct letter base)
 {
 	struct letter letter = base;
+	reading->work_left -= (int64_t)length;
 	for (const char *end = text + length;
 	     text < end && reading->count < reading->into->limit;) {
 		letter.code_point = text_decode(&text, end);
@@ -123,7 +126,7 @@ static void add_node(struct reading *reading, const json_t *node, struct letter 
 static void add_translation(struct reading *reading, const char *format, const json_t *arguments,
 			    struct letter style, uint32_t depth)
 {
-	for (size_t next = 0; *format && reading->nodes_left > 0; reading->nodes_left--) {
+	for (size_t next = 0; *format && reading->work_left > 0; reading->work_left--) {
 		size_t plain = strcspn(format, "%");
 		add_letters(reading, format, plain, style);
 		format += plain;
@@ -132,6 +135,7 @@ static void add_translation(struct reading *reading, const char *format, const j
 		}
 		char *end;
 		size_t place = strtoul(++format, &end, 10);
+		reading->work_left -= end - format;
 		if (*format == 's' || strncmp(end, "$s", 2) == 0) {
 			add_node(reading,
 				 json_array_get(arguments, *format == 's' ? next++ : place - 1),
@@ -141,19 +145,16 @@ static void add_translation(struct reading *reading, const char *format, const j
 			add_letters(reading, "%", 1, style);
 			format += *format == '%';
 		}
-		if (reading->nodes_left == 0) {
-			return;
-		}
 	}
 }
 
 static void add_node(struct reading *reading, const json_t *node, struct letter style,
 		     uint32_t depth)
 {
-	if (!node || depth == COMPONENT_MAX_DEPTH || reading->nodes_left == 0) {
+	if (!node || depth == COMPONENT_MAX_DEPTH || reading->work_left <= 0) {
 		return;
 	}
-	reading->nodes_left--;
+	reading->work_left--;
 	if (json_is_string(node)) {
 		add_letters(reading, json_string_value(node), json_string_length(node), style);
 		return;
@@ -174,7 +175,7 @@ static void add_node(struct reading *reading, const json_t *node, struct letter 
 				style, depth);
 	}
 	const json_t *children = json_is_array(node) ? node : json_object_get(node, "extra");
-	for (size_t i = 0; i < json_array_size(children) && reading->nodes_left > 0; i++) {
+	for (size_t i = 0; i < json_array_size(children) && reading->work_left > 0; i++) {
 		add_node(reading, json_array_get(children, i), style, depth + 1);
 	}
 }
@@ -185,7 +186,7 @@ struct text component_read(const struct component_text *into, struct nbt compone
 		component.type == NBT_STRING && into->data_version < FIRST_VERSION_WITH_NBT_TEXT;
 	json_t *json =
 		is_json ? json_of_string(nbt_string(component), true) : json_of_nbt(component, 0);
-	struct reading reading = {into, 0, MAX_NODES};
+	struct reading reading = {into, 0, MAX_WORK};
 	add_node(&reading, json, (struct letter){.color = color}, 0);
 	json_decref(json);
 	return (struct text){into->letters, reading.count};
