@@ -139,7 +139,7 @@ bool region_open(struct region_file *file, const char *folder, struct region_pos
 	}
 	file->stamp = stamp_of(&status);
 	if (!S_ISREG(status.st_mode)) {
-		file->error = S_ISDIR(status.st_mode) ? -EISDIR : -ESPIPE;
+		file->error = -ESPIPE;
 	}
 	return !file->error && status.st_size > 0;
 }
@@ -173,6 +173,7 @@ int region_locate(const struct region_file *file, uint32_t slot, struct region_s
 {
 	if (file->error) {
 		*problem = file->error == -EBADMSG  ? "the file ends within its header"
+			   : file->error == -ESPIPE ? "it is not an ordinary file"
 			   : file->error == -EACCES ? "this user needs read permission on the file"
 						    : strerrordesc_np(-file->error);
 		return -EBADMSG;

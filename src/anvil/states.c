@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "base/util.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -284,11 +285,17 @@ uint32_t states_era(const struct states *states, int32_t data_version)
 int32_t states_parse(struct states *states, const char *text)
 {
 	char copy[STATE_MAX_TEXT_BYTES];
-	size_t length = strlen(text);
-	if (length == 0 || length >= sizeof(copy)) {
+	if (strlen(text) >= sizeof(copy)) {
 		return -EINVAL;
 	}
-	char *list = memcpy(copy, text, length + 1);
+	/* The game's names have neither spaces nor capitals, but people type both. */
+	size_t length = 0;
+	for (; *text; text++) {
+		copy[length] = (char)tolower((unsigned char)*text);
+		length += !isspace((unsigned char)*text);
+	}
+	copy[length] = '\0';
+	char *list = copy;
 	struct stored_state stored = {.name = strsep(&list, "["), .omits_defaults = true};
 	if (list) {
 		if (copy[length - 1] != ']') {
@@ -297,7 +304,6 @@ int32_t states_parse(struct states *states, const char *text)
 		copy[length - 1] = '\0';
 	}
 	for (struct state_property property; next_property(&list, &property);) {
-		property.key += strspn(property.key, " ");
 		if (!property.key[0] || !property.value[0] ||
 		    stored.property_count == STATE_MAX_PROPERTIES) {
 			return -EINVAL;

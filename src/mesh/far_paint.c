@@ -12,6 +12,8 @@
 #define PLANT_COVER 0.6F
 /* Leaves show the shade inside the tree through their holes. */
 #define HOLE_DARKENING 0.35F
+/* Ice and stained glass are drawn opaque. What would show through is about this much darker. */
+#define DEPTH_DARKENING 0.6F
 
 /* Colours of faces, weighted by area. */
 struct blend {
@@ -65,7 +67,10 @@ static void add_quad(struct blend *blend, const struct pack *pack, const struct 
 	float area = shape_area(shape);
 	float filled = quad->layer == LAYER_CUTOUT ? area * alpha_of(base) : area;
 	float *takes_tint = quad->flags & QUAD_TINTED ? blend->tinted : blend->plain;
-	if (shape->overlay == SPRITE_NONE) {
+	if (quad->layer == LAYER_TRANSLUCENT) {
+		add_color(takes_tint, multiply(base, shape->color),
+			  filled * (1 - DEPTH_DARKENING * (1 - alpha_of(base))));
+	} else if (shape->overlay == SPRITE_NONE) {
 		add_color(takes_tint, multiply(base, shape->color), filled);
 	} else {
 		uint32_t overlay = pack_sprite_mean(pack, shape->overlay);

@@ -39,14 +39,23 @@ static void refresh(void *user)
 	}
 }
 
+/* A file that has only grown is being saved to by the game, which will write the header next. */
+static bool is_rewritten(const struct region_part *part)
+{
+	const struct region_header *header = &part->file.header;
+	struct region_stamp stamp = part->file.stamp;
+	bool only_grown = stamp.inode == part->last_stamp.inode &&
+			  stamp.size > part->last_stamp.size &&
+			  memcmp(header, &part->last_header, sizeof(*header)) == 0;
+	return !region_stamps_equal(stamp, part->last_stamp) && !only_grown &&
+	       memcmp(header->timestamps, part->last_header.timestamps,
+		      sizeof(header->timestamps)) == 0;
+}
+
 static void end_refresh(struct region *region)
 {
 	for (size_t kind = 0; kind < REGION_KINDS; kind++) {
-		struct region_part *part = &region->parts[kind];
-		part->rewritten = part->file.stamp.size == part->last_stamp.size &&
-				  !region_stamps_equal(part->file.stamp, part->last_stamp) &&
-				  memcmp(&part->file.header, &part->last_header,
-					 sizeof(part->last_header)) == 0;
+		region->parts[kind].rewritten = is_rewritten(&region->parts[kind]);
 	}
 	region->state = REGION_READY;
 	if (region->refresh_again) {

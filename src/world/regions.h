@@ -22,7 +22,7 @@ struct region_part {
 	struct region_stamp last_stamp;
 	struct loop_read header_read;
 	struct watched watched;
-	bool rewritten; /* the latest refresh found it written with no trace in its header */
+	bool rewritten; /* the latest refresh found it written with no new timestamp */
 };
 
 struct region {
