@@ -35,10 +35,11 @@ uint8_t demo_ink(struct demo_draft *draft, const char *text)
 static inline __attribute__((always_inline)) void
 pack_cells(const uint8_t *cells, const uint8_t *index_of, uint32_t bits, uint64_t *words)
 {
+	uint32_t per_word = 64 / bits;
 	for (uint32_t cell = 0; cell < SECTION_CELLS;) {
 		uint64_t word = 0;
 #pragma GCC unroll 16
-		for (uint32_t i = 0; i < 64 / bits; i++, cell++) {
+		for (uint32_t i = 0; i < per_word; i++, cell++) {
 			word |= (uint64_t)index_of[cells[cell % SECTION_CELLS]] << i * bits;
 		}
 		*words++ = word;

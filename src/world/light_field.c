@@ -40,9 +40,10 @@ static uint64_t facts_of(const struct block *block)
 static inline __attribute__((always_inline)) uint64_t
 word_facts(uint64_t word, uint32_t bits, uint32_t step, const uint64_t *table)
 {
+	uint32_t per_word = 64 / bits;
 	uint64_t facts = 0;
 #pragma GCC unroll 8
-	for (uint32_t i = 0; i < 64 / bits; i += step) {
+	for (uint32_t i = 0; i < per_word; i += step) {
 		facts |= table[word >> i * bits & ((1U << bits * step) - 1)] << i;
 	}
 	return facts;

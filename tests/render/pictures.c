@@ -5,10 +5,10 @@
  */
 #include "tests/support/packs.h"
 #include "tests/support/saves.h"
+#include "tests/support/stage.h"
 
-#include "base/file.h"
+#include "client/client.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,17 +21,17 @@ struct box {
 };
 
 /* Later boxes go over earlier ones. */
-struct scene {
+struct layout {
 	const struct box *boxes;
 	int32_t x, z; /* of its origin */
 };
 
 static const char *scene_block(void *user, struct block_pos pos)
 {
-	const struct scene *scene = user;
+	const struct layout *layout = user;
 	const char *state = NULL;
-	pos = (struct block_pos){pos.x - scene->x, pos.y - 64, pos.z - scene->z};
-	for (const struct box *box = scene->boxes; box->state; box++) {
+	pos = (struct block_pos){pos.x - layout->x, pos.y - 64, pos.z - layout->z};
+	for (const struct box *box = layout->boxes; box->state; box++) {
 		if (pos.x >= box->low.x && pos.x <= box->high.x && pos.y >= box->low.y &&
 		    pos.y <= box->high.y && pos.z >= box->low.z && pos.z <= box->high.z) {
 			state = box->state;
@@ -43,22 +43,10 @@ static const char *scene_block(void *user, struct block_pos pos)
 /* Two chunks each way, with the scene's y = 0 at 64. They store no light. */
 static const char *save_scene(const struct box *boxes, int32_t x, int32_t z)
 {
-	struct scene scene = {boxes, x, z};
-	struct test_chunk chunk = {scene_block, &scene, .min_section = 3, .section_count = 3};
+	struct layout layout = {boxes, x, z};
+	struct test_chunk chunk = {scene_block, &layout, .min_section = 3, .section_count = 3};
 	return test_save(&chunk, (struct column_pos){x >> 4, z >> 4},
 			 (struct column_pos){(x >> 4) + 1, (z >> 4) + 1});
-}
-
-static struct image load_png(const char *path)
-{
-	char *bytes = NULL;
-	size_t size = 0;
-	const char *cause = NULL;
-	struct image image;
-	assert_int_equal(file_read(AT_FDCWD, path, 16 * MIB, &bytes, &size), 0);
-	assert_int_equal(image_decode_png(&image, bytes, size, &cause), 0);
-	free(bytes);
-	return image;
 }
 
 struct shot {
@@ -76,7 +64,7 @@ static struct image take(struct shot shot)
 	if (output.status != 0) {
 		fail_msg("%s", output.err);
 	}
-	return load_png(path);
+	return stage_read_png(path);
 }
 
 static double share_differing(const struct image *first, const struct image *second, int error)
@@ -99,7 +87,7 @@ static void check_reference(const char *name, struct shot shot)
 	if (getenv("RENEW_PICTURES")) {
 		assert_int_equal(image_save_png(&picture, path), 0);
 	}
-	struct image reference = load_png(path);
+	struct image reference = stage_read_png(path);
 	double share = share_differing(&picture, &reference, TOLERATED_ERROR);
 	/* A slight change over much of the picture, such as in fog or shading, counts too. */
 	double slight_share = share_differing(&picture, &reference, 3);
@@ -187,6 +175,16 @@ static const uint8_t *middle_of(const struct image *image)
 	return image_pixel(image, image->width / 2, image->height / 2);
 }
 
+/* One client is moved about, so that an order which is not refreshed shows. */
+static struct image look_from(struct client *client, double z, double yaw)
+{
+	client_scene(client)->cameras[0] = (struct camera){4.5, 68.5, z, yaw, 0, 70};
+	struct image image;
+	assert_int_equal(client_settle(client), 0);
+	assert_int_equal(client_picture(client, &image), 0);
+	return image;
+}
+
 /* Two panes of equal strength: the nearer must outweigh the farther, which must still show. */
 static void check_order(const char *pack, int32_t red_z, int32_t blue_z, const char *blue)
 {
@@ -197,11 +195,13 @@ static void check_order(const char *pack, int32_t red_z, int32_t blue_z, const c
 		{{3, 3, blue_z}, {5, 5, blue_z}, blue},
 		{{0}, {0}, NULL},
 	};
-	struct shot shot = {.world = save_scene(boxes, 0, 0), .pack = pack};
-	shot.camera = test_format("4.5,68.5,%d,0,0", red_z - 3);
-	struct image red_first = take(shot);
-	shot.camera = test_format("4.5,68.5,%d,180,0", blue_z + 4);
-	struct image blue_first = take(shot);
+	struct settings settings = stage_settings(save_scene(boxes, 0, 0));
+	settings.packs = (struct text_list){(const char *[]){"builtin", pack}, 2};
+	struct client *client = NULL;
+	assert_int_equal(client_create_offscreen(&client, &settings), 0);
+	struct image red_first = look_from(client, red_z - 3, 0);
+	struct image blue_first = look_from(client, blue_z + 4, 180);
+	client_destroy(client);
 	const uint8_t *red = middle_of(&red_first);
 	const uint8_t *other = middle_of(&blue_first);
 	assert_true(red[0] > other[0] + 25 && other[2] > red[2] + 25);
