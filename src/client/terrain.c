@@ -12,7 +12,7 @@ struct terrain *terrain_create(const struct terrain_options *options)
 		return NULL;
 	}
 	terrain->options = *options;
-	terrain->finished_end = &terrain->finished;
+	terrain_jobs_init(terrain);
 	pack_retain(options->pack);
 	terrain_columns_init(terrain);
 	return terrain;
@@ -24,12 +24,8 @@ void terrain_destroy(struct terrain *terrain)
 		return;
 	}
 	terrain_columns_finish(terrain);
-	terrain_drain(terrain);
-	for (size_t i = 0; i < ARRAY_LEN(terrain->meshers); i++) {
-		mesher_destroy(terrain->meshers[i]);
-	}
+	terrain_jobs_finish(terrain);
 	map_finish(&terrain->decisions);
-	map_finish(&terrain->leases);
 	free(terrain->spare_decision);
 	pack_release(terrain->options.pack);
 	free(terrain);

@@ -113,7 +113,8 @@ void terrain_raise(struct terrain *terrain, enum terrain_epoch epoch);
 void terrain_set_hooks(struct terrain *terrain, struct terrain_hooks *hooks);
 
 /* The world's AROUND_COLUMNS around one, until it next changes. */
-void terrain_borrow_columns(const struct world *world, struct column_pos pos, const struct column **columns);
+void terrain_borrow_columns(const struct world *world, struct column_pos pos,
+			    const struct column **columns);
 
 struct pack *terrain_pack(const struct terrain *terrain);
 struct world *terrain_world(const struct terrain *terrain);

@@ -7,6 +7,11 @@
 /* The queue is put in order again when a view has turned by more than this angle's cosine. */
 #define TURN_COSINE 0.94F
 
+/* The records of columns up to this height are reused. */
+#define USUAL_SECTIONS 24
+/* The world keeps columns up to this many chunks beyond the range. */
+#define KEPT_MARGIN 4
+
 /* For iterating: the next column from entry `*at` on, or NULL. */
 static struct terrain_column *next_loaded(const struct terrain *terrain, size_t *at)
 {
@@ -28,7 +33,8 @@ static struct column_pos centre_of(const struct view *view)
 static bool is_in_range(const struct terrain *terrain, struct column_pos pos)
 {
 	for (uint32_t i = 0; i < terrain->view_count; i++) {
-		if (column_in_range(pos, centre_of(&terrain->views[i]), terrain->views[i].distance)) {
+		if (column_in_range(pos, centre_of(&terrain->views[i]),
+				    terrain->views[i].distance)) {
 			return true;
 		}
 	}
@@ -44,8 +50,10 @@ static uint32_t ring_of(const struct terrain *terrain, const struct terrain_colu
 		float low[3] = {(float)(column->pos.x * 16.0 - view->camera.x),
 				(float)(column->min_section * 16.0 - view->camera.y),
 				(float)(column->pos.z * 16.0 - view->camera.z)};
-		float high[3] = {low[0] + 16, low[1] + (float)column->section_count * 16, low[2] + 16};
-		float chunks = sqrtf((low[0] + 8) * (low[0] + 8) + (low[2] + 8) * (low[2] + 8)) / 16;
+		float high[3] = {low[0] + 16, low[1] + (float)column->section_count * 16,
+				 low[2] + 16};
+		float chunks =
+			sqrtf((low[0] + 8) * (low[0] + 8) + (low[2] + 8) * (low[2] + 8)) / 16;
 		chunks = view_sees_box(view, low, high) ? chunks : chunks * 2 + 1;
 		nearest = MIN(nearest, chunks);
 	}
@@ -94,7 +102,8 @@ static bool awaits_neighbours(const struct terrain *terrain, struct column_pos p
 	int32_t reach = reach_of(terrain);
 	for (int32_t z = pos.z - reach; z <= pos.z + reach; z++) {
 		for (int32_t x = pos.x - reach; x <= pos.x + reach; x++) {
-			if (world_column_pending(terrain->options.world, (struct column_pos){x, z})) {
+			if (world_column_pending(terrain->options.world,
+						 (struct column_pos){x, z})) {
 				return true;
 			}
 		}
@@ -132,8 +141,8 @@ static void dirty_span(struct terrain *terrain, struct terrain_column *column, i
 	low = MAX(low, column->min_section);
 	high = MIN(high, column->min_section + (int32_t)column->section_count - 1);
 	undecide &= terrain_decides(terrain);
-	for (int32_t y = low; y <= high && (undecide || column->dirty_count < column->section_count);
-	     y++) {
+	for (int32_t y = low;
+	     y <= high && (undecide || column->dirty_count < column->section_count); y++) {
 		struct terrain_section *section = terrain_section_at(column, y);
 		terrain_dirty_section(terrain, column, section);
 		column->in_doubt |= undecide && section->decided;
@@ -246,6 +255,15 @@ void terrain_retract_all(struct terrain *terrain)
 	}
 }
 
+static void give_back(struct terrain *terrain, struct terrain_column *column)
+{
+	if (column && column->section_count <= USUAL_SECTIONS) {
+		spares_give(&terrain->spare_columns, column);
+	} else {
+		free(column);
+	}
+}
+
 static void free_column(struct terrain *terrain, struct terrain_column *column)
 {
 	retract_column(terrain, column);
@@ -253,7 +271,7 @@ static void free_column(struct terrain *terrain, struct terrain_column *column)
 	column->in_range = false;
 	terrain_reconsider(terrain, column);
 	terrain->sweep_again |= terrain->running_count > 0;
-	free(column);
+	give_back(terrain, column);
 }
 
 /* The meshes of the column that it replaces stay, where both have a section. */
@@ -275,7 +293,10 @@ static void inherit_meshes(struct terrain_column *column, struct terrain_column 
 static struct terrain_column *new_column(struct terrain *terrain, const struct world_column *loaded)
 {
 	uint32_t count = loaded->column->section_count;
-	struct terrain_column *column = malloc(sizeof(*column) + count * sizeof(*column->sections));
+	struct terrain_column *column =
+		count <= USUAL_SECTIONS
+			? spares_take(&terrain->spare_columns)
+			: malloc(sizeof(*column) + count * sizeof(*column->sections));
 	if (!column) {
 		return NULL;
 	}
@@ -301,7 +322,7 @@ static void take_in(struct terrain *terrain, struct column_pos pos)
 	}
 	struct terrain_column *column = loaded ? new_column(terrain, loaded) : NULL;
 	if (!column || map_put(&terrain->columns, column_key(pos), column) < 0) {
-		free(column);
+		give_back(terrain, column);
 		map_remove(&terrain->columns, column_key(pos));
 		terrain->look_again |= loaded != NULL;
 	} else if (old) {
@@ -349,6 +370,8 @@ void terrain_columns_init(struct terrain *terrain)
 	terrain->listener = (struct world_listener){.column_changed = column_changed,
 						    .block_changed = block_changed,
 						    .light_changed = light_changed};
+	terrain->spare_columns.item_bytes =
+		sizeof(struct terrain_column) + USUAL_SECTIONS * sizeof(struct terrain_section);
 	world_listen(terrain->options.world, &terrain->listener);
 }
 
@@ -360,6 +383,7 @@ void terrain_columns_finish(struct terrain *terrain)
 		free_column(terrain, column);
 	}
 	map_finish(&terrain->columns);
+	spares_finish(&terrain->spare_columns);
 }
 
 /* Takes in the columns in range for which there was no memory when they arrived. */
@@ -368,11 +392,12 @@ static void look_for_missed(struct terrain *terrain)
 	terrain->look_again = false;
 	for (uint32_t i = 0; i < terrain->view_count; i++) {
 		struct column_pos centre = centre_of(&terrain->views[i]);
-		int32_t reach = (int32_t)terrain->views[i].distance + 4;
+		int32_t reach = (int32_t)terrain->views[i].distance + KEPT_MARGIN;
 		for (int32_t z = centre.z - reach; z <= centre.z + reach; z++) {
 			for (int32_t x = centre.x - reach; x <= centre.x + reach; x++) {
 				if (!terrain_column_at(terrain, x, z)) {
-					column_changed(&terrain->listener, (struct column_pos){x, z});
+					column_changed(&terrain->listener,
+						       (struct column_pos){x, z});
 				}
 			}
 		}
@@ -398,9 +423,14 @@ void terrain_aim(struct terrain *terrain, const struct view *views, uint32_t vie
 {
 	if (views_differ(terrain, views, view_count)) {
 		terrain->view_count = view_count;
+		size_t most = 0;
 		for (uint32_t i = 0; i < view_count; i++) {
 			terrain->views[i] = views[i];
+			size_t radius = views[i].distance + KEPT_MARGIN;
+			most += radius * radius * 13 / 4;
 		}
+		/* So that streaming allocates nothing. If this fails, it does. */
+		spares_reserve(&terrain->spare_columns, most);
 		struct terrain_column *column;
 		for (size_t at = 0; (column = next_loaded(terrain, &at));) {
 			column->in_range = is_in_range(terrain, column->pos);

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "client/terrain.h"
+#include "world/spares.h"
 
 #include <stdatomic.h>
 
@@ -47,6 +48,7 @@ struct terrain {
 	struct terrain_hooks *hooks;
 	struct world_listener listener;
 	struct map columns;
+	struct spares spare_columns, spare_leases, spare_jobs;
 	uint64_t last_revision;
 	uint32_t epochs[EPOCH_COUNT];
 	uint64_t changes; /* counts invalidations, to notice those that a hook makes */
@@ -80,8 +82,7 @@ static inline struct terrain_column *terrain_column_at(const struct terrain *ter
 }
 
 /* NULL outside the column's height, and for no column. */
-static inline struct terrain_section *terrain_section_at(struct terrain_column *column,
-							 int32_t y)
+static inline struct terrain_section *terrain_section_at(struct terrain_column *column, int32_t y)
 {
 	uint32_t index = column ? (uint32_t)(y - column->min_section) : 0;
 	return column && index < column->section_count ? &column->sections[index] : NULL;
@@ -126,8 +127,13 @@ bool terrain_decide(struct terrain *terrain, struct terrain_column *column, int3
 struct decision *decision_retain(struct decision *decision);
 void decision_release(struct terrain *terrain, struct decision *decision);
 
-/* terrain_jobs.c. The first two return true if they stopped with work left that they could do. */
+/* terrain_freeze.c. True if it stopped with work left that could be done at once. */
 bool terrain_freeze(struct terrain *terrain, int64_t deadline_ns);
+
+/* terrain_jobs.c */
+void terrain_jobs_init(struct terrain *terrain);
+void terrain_jobs_finish(struct terrain *terrain);
+/* True if it stopped for the deadline. */
 bool terrain_publish(struct terrain *terrain, int64_t deadline_ns);
 void terrain_cancel_stale(struct terrain *terrain);
 /* Cancels or waits for every job, and drops the results. They are all stale. */

@@ -361,6 +361,7 @@ static void admission_waits_for_the_budget(void **state)
 	struct added_quad *quads = calloc(PLAN_QUAD_LIMIT, sizeof(*quads));
 	for (size_t i = 0; i < PLAN_QUAD_LIMIT; i++) {
 		quads[i].cell = QUAD_UNATTACHED;
+		quads[i].shape.v[0] = (float)i; /* equal shapes would be shared */
 		quads[i].shape.corner[1].x = quads[i].shape.corner[2].x = 1;
 		quads[i].shape.corner[2].y = quads[i].shape.corner[3].y = 1;
 	}
