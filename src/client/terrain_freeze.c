@@ -1,6 +1,8 @@
 /* Fills jobs with the dirty sections of the nearest columns, asking the hooks if there are any. */
 #include "client/terrain_jobs.h"
 
+#include <string.h>
+
 /* Enough to keep a worker busy while the owner draws a slow frame. */
 #define JOBS_PER_WORKER 128
 
@@ -77,6 +79,8 @@ static void settle_empty(struct terrain_job *job, struct terrain_column *column,
 	if (!shown) {
 		job->task_count--;
 		terrain_show(job->terrain, column, y, NULL);
+	} else if (job->decisions) {
+		memset(job->decisions[job->task_count - 1], 0, sizeof(*job->decisions));
 	}
 }
 

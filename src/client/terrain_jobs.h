@@ -15,7 +15,6 @@ struct task {
 	int32_t y;
 	uint64_t revision;
 	struct plan *plan;
-
 	struct mesh *mesh;
 	int error; /* -EAGAIN: the budget had no room for the mesh */
 };
