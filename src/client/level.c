@@ -239,9 +239,10 @@ void level_check_source(struct client *client)
 	if (elsewhere) {
 		level_begin_loading(client);
 	}
-	opening->error = task_start(&opening->task, client->parts.loop);
-	if (opening->error) {
-		log_error("cannot open the world: %s", strerror(-opening->error));
+	int error = task_start(&opening->task, client->parts.loop);
+	if (error) {
+		log_error("cannot open the world: %s", strerror(-error));
+		opening->error = error;
 		source_opened(&opening->task);
 	}
 }
