@@ -6,12 +6,12 @@
 //   PLAIN   clusters in the frustum that face the eye
 //   EARLY   of those, the quads that were seen last frame and cover a pixel now
 //   LATE    against the depth that EARLY's quads left: the rest that reach a pixel
+// With SPLATS, those two hand small quads to splat.glsl and choose only the rest.
 // No quad that can pass the depth test at any pixel is left out by both EARLY and LATE.
 
 layout(local_size_x = 64) in;
 
 const uint BLOCK_BATCHES = 64u;
-const uint TRANSLUCENT = 2u;
 
 struct Batch {
 	uint clusters; // their address
@@ -24,7 +24,7 @@ layout(std430, binding = 0) readonly buffer Batches {
 	Batch batches[];
 };
 
-// For each cluster, a bit a quad: xy seen last frame, zw chosen now.
+// For each cluster, a bit a quad: xy seen last frame (after EARLY: drawn), zw chosen now.
 layout(std430, binding = 1) buffer Masks {
 	uvec4 masks[];
 };
@@ -93,11 +93,10 @@ vec2 add_point(inout Span span, vec4 clip)
 	span.outside &= uint(clip.x < -clip.w) | uint(clip.x > clip.w) << 1 |
 		uint(clip.y < -clip.w) << 2 | uint(clip.y > clip.w) << 3 | uint(behind) << 4;
 	span.crosses_eye = span.crosses_eye || behind;
-	vec3 unit = clip.xyz / clip.w * 0.5 + 0.5;
-	vec2 pixel = frame.viewport.xy + unit.xy * frame.viewport.zw;
+	vec2 pixel = window_position(clip);
 	span.low = min(span.low, pixel);
 	span.high = max(span.high, pixel);
-	span.nearest = min(span.nearest, unit.z - DEPTH_SLACK);
+	span.nearest = min(span.nearest, clip.z / clip.w * 0.5 + 0.5 - DEPTH_SLACK);
 	return pixel;
 }
 
@@ -180,8 +179,54 @@ bool reaches_pixel(Span span, vec2 corner[4], bool convex, bool test_depth)
 	return false;
 }
 
-// x: it is to be drawn; y: it counts as seen.
-bvec2 judge_quad(Section section, uint index, bool drawn)
+// Far terrain reaches in under full detail, so that there is never a gap, and gives way to it here.
+bool gives_way(Batch batch, uint index)
+{
+	if (batch.page == page_of(batch)) {
+		return false;
+	}
+	uint place = quad_record(index).x;
+	return (batch.page >> (28u + (place >> 3 & 1u) + (place >> 6 & 2u)) & 1u) != 0u;
+}
+
+bool is_new(Batch batch)
+{
+	return (batch.extra & terrain.fresh_list) != 0u;
+}
+
+shared uint splatted;
+
+// False if the rasteriser has to draw it. A first frame is all the rasteriser's, and so is a still.
+bool hand_to_splats(Batch batch, uint layer, uint index, Span span)
+{
+#ifdef SPLATS
+	// Keeps the edge functions within 32 bits.
+	const float LARGEST = 96.0;
+	vec2 extent = span.high - span.low;
+	if (layer == TRANSLUCENT || is_new(batch) || span.crosses_eye || max(extent.x, extent.y) > LARGEST) {
+		return false;
+	}
+	ivec4 pixels = pixels_of(span, terrain.snap * 2.0);
+	ivec2 squares = (pixels.zw - pixels.xy) / SPLAT_SIDE + 1;
+	uint list = gl_WorkGroupID.x;
+	uint at = atomicAdd(splat_lists[list].count, uint(squares.x * squares.y));
+	for (int y = pixels.y; y <= pixels.w; y += SPLAT_SIDE) {
+		for (int x = pixels.x; x <= pixels.z; x += SPLAT_SIDE) {
+			if (at >= SPLAT_ROOM) {
+				return false;
+			}
+			splats[list * SPLAT_ROOM + at++] = uvec2(index, uint(x | y << 15) | layer << 30);
+		}
+	}
+	atomicAdd(splatted, 1u);
+	return true;
+#else
+	return false;
+#endif
+}
+
+// x: it is chosen. y: for LATE it counts as seen, and for EARLY it is drawn in either way.
+bvec2 judge_quad(Batch batch, uint layer, Section section, uint index, bool drawn)
 {
 	Quad quad = quad_at(section, index);
 	Span span = NO_SPAN;
@@ -192,16 +237,18 @@ bvec2 judge_quad(Section section, uint index, bool drawn)
 		twist = local - twist;
 		corner[i] = add_point(span, project(quad_vertex(section, quad, local), section.level));
 	}
-	if (span.outside != 0u) {
+	if (span.outside != 0u || gives_way(batch, index)) {
 		return bvec2(false);
 	}
 	bool parallelogram = dot(twist, twist) < 1e-10;
 #ifdef LATE
 	bool seen = nearly_shows(span, 12);
-	return bvec2(seen && !drawn && reaches_pixel(span, corner, parallelogram, true), seen);
+	bool wanted = seen && !drawn && reaches_pixel(span, corner, parallelogram, true);
 #else
-	return bvec2(reaches_pixel(span, corner, parallelogram, false), false);
+	bool wanted = reaches_pixel(span, corner, parallelogram, false);
+	bool seen = wanted;
 #endif
+	return bvec2(wanted && !hand_to_splats(batch, layer, index, span), seen);
 }
 
 // A cluster's texel: first quad; count | facing << 8; low and high bounds as signed bytes.
@@ -227,19 +274,6 @@ bool cluster_may_show(Section section, uvec4 cluster, out float range)
 #endif
 }
 
-// Far terrain reaches in under full detail, so that there is never a gap, and gives way to it here.
-uvec2 without_detailed(Batch batch, uint layer, uint first, uvec2 mask)
-{
-	for (uint i = 0u; i < 64u; i++) {
-		if (has_bit(mask, i)) {
-			uint place = quad_record(quad_index(batch, layer, first + i)).x;
-			uint column = (place >> 3 & 1u) | (place >> 6 & 2u);
-			mask[i >> 5] ^= (batch.page >> (28u + column) & 1u) << (i & 31u);
-		}
-	}
-	return mask;
-}
-
 shared uint total;
 #ifndef PLAIN
 shared uint survivors;
@@ -257,7 +291,7 @@ void main()
 	uint mask_index = (batch.masks >> 7) + lane;
 	bool has_cluster = lane < (batch.masks & 127u);
 	if (lane == 0u) {
-		total = 0u;
+		total = splatted = 0u;
 #ifndef PLAIN
 		survivors = 0u;
 #endif
@@ -275,16 +309,19 @@ void main()
 	uvec2 all_quads = first_bits(cluster.y & 127u);
 #ifdef PLAIN
 	mask.zw = alive ? all_quads : uvec2(0u);
+	for (uint i = 0u; alive && batch.page != page_of(batch) && i < (cluster.y & 127u); i++) {
+		mask[2u + (i >> 5)] ^= uint(gives_way(batch, quad_index(batch, layer, cluster.x + i))) << (i & 31u);
+	}
 #else
 	uvec2 handed = uvec2(0u);
 	if (alive && layer != TRANSLUCENT) {
 #ifdef EARLY
-		handed = (batch.extra & terrain.fresh_list) == 0u ? masks[mask_index].xy & all_quads
+		handed = !is_new(batch) ? masks[mask_index].xy & all_quads
 			: range < ASSUMED_SEEN_BLOCKS	    ? all_quads
 							    : uvec2(0u);
 		alive = handed != uvec2(0u);
 #else
-		handed = masks[mask_index].zw;
+		handed = masks[mask_index].xy;
 #endif
 	}
 	if (alive) {
@@ -303,7 +340,8 @@ void main()
 #else
 		if (lane < (work.y >> 8 & 127u)) {
 #endif
-			bvec2 verdict = judge_quad(section, quad_index(batch, layer, work.x + lane), marked);
+			uint quad = quad_index(batch, layer, work.x + lane);
+			bvec2 verdict = judge_quad(batch, layer, section, quad, marked);
 			uint word = (work.y & 63u) * 4u + (lane >> 5);
 			if (verdict.y) {
 				atomicOr(verdicts[word], 1u << (lane & 31u));
@@ -317,9 +355,6 @@ void main()
 	mask = uvec4(verdicts[lane * 4u], verdicts[lane * 4u + 1u], verdicts[lane * 4u + 2u],
 		verdicts[lane * 4u + 3u]);
 #endif
-	if (batch.page != page_of(batch)) {
-		mask.zw = without_detailed(batch, layer, cluster.x, mask.zw);
-	}
 	if (has_cluster) {
 		masks[mask_index] = mask;
 		atomicAdd(total, count_bits(mask.zw));
@@ -327,6 +362,11 @@ void main()
 	barrier();
 	if (lane == 0u) {
 		counts[index] = total;
+#ifdef SPLATS
+		if (splatted != 0u) {
+			atomicAdd(splat_quads, splatted);
+		}
+#endif
 	}
 }
 #endif

@@ -6,6 +6,7 @@ const uint SHAPE_TEXELS = 6u;
 const uint PAINT_NONE = 0xffffu;
 const uint NO_QUAD = 0xffffffffu;
 const uint INSTANCE_QUADS = 256u;
+const uint SOLID = 0u, CUTOUT = 1u, TRANSLUCENT = 2u;
 
 layout(binding = 3) uniform usampler2D arena;
 layout(binding = 4) uniform usampler2D labels;
@@ -48,6 +49,12 @@ Section section_at(uint page)
 	return Section((position << (level + 4u)) - frame.eye_block.xyz, level, label.z, label.w);
 }
 
+// `index` counts quads from the start of the arena.
+Section section_of_quad(uint index)
+{
+	return section_at(index / (2u * PAGE_TEXELS));
+}
+
 // Whole blocks are added before the eye's fraction, so that neighbours get the very same vertex.
 vec3 eye_relative(Section section, vec3 local)
 {
@@ -63,6 +70,11 @@ vec4 project(vec3 position, uint level)
 	return clip;
 }
 
+vec2 window_position(vec4 clip)
+{
+	return frame.viewport.xy + (clip.xy / clip.w * 0.5 + 0.5) * frame.viewport.zw;
+}
+
 struct Quad {
 	uint place;
 	uint shape; // its address
@@ -73,7 +85,6 @@ struct Quad {
 	vec3 axis_s, axis_t;
 };
 
-// `index` counts quads from the start of the arena.
 uvec2 quad_record(uint index)
 {
 	uvec4 pair = arena_texel(index >> 1);
@@ -141,3 +152,22 @@ ivec2 pyramid_position(ivec2 texel, int level)
 	int tiles = (textureSize(scene_depth, 0).x + 63) / 64;
 	return texel + ivec2(tiles * (level == 1 ? 0 : level == 2 ? 16 : 20), 0);
 }
+
+#ifdef SPLATS
+// The work of splat.glsl: each is a quad, and a square of pixels that it may cover.
+const int SPLAT_SIDE = 8;
+// One list would have every thread queue for its count. There is one for each column of groups.
+const uint SPLAT_LISTS = 64u;
+const uint SPLAT_ROOM = 32000u;
+
+struct SplatList {
+	uint count;
+	uint rest_of_cache_line[63];
+};
+
+layout(std430, binding = 4) buffer Splats {
+	SplatList splat_lists[SPLAT_LISTS];
+	uint splat_quads;
+	uvec2 splats[]; // quad; first pixel's x | y << 15 | layer << 30
+};
+#endif

@@ -3,22 +3,39 @@
 #include "base/util.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-void order_eye(const struct camera *camera, struct section_pos pos, uint32_t level, float eye[3])
+static const double steps[ORDER_TIERS] = {0.125, 1, 4, 16};
+
+uint32_t order_tier(struct section_pos eye, struct section_pos pos, uint32_t level)
+{
+	int32_t range = MAX(abs(eye.x - pos.x), MAX(abs(eye.y - pos.y), abs(eye.z - pos.z)));
+	return level ? ORDER_TIERS - 1 : (uint32_t)((range > 1) + (range > 4) + (range > 10));
+}
+
+static double snap(double value, uint32_t tier)
+{
+	return (floor(value / steps[tier]) + 0.5) * steps[tier];
+}
+
+bool order_tier_moved(uint32_t tier, const struct camera *before, const struct camera *now)
+{
+	return snap(before->x, tier) != snap(now->x, tier) ||
+	       snap(before->y, tier) != snap(now->y, tier) ||
+	       snap(before->z, tier) != snap(now->z, tier);
+}
+
+void order_eye(const struct camera *camera, struct section_pos pos, uint32_t level, uint32_t tier,
+	       float eye[3])
 {
 	double scale = 1.0 / (1U << level);
 	double local[3] = {camera->x * scale - pos.x * 16.0, camera->y * scale - pos.y * 16.0,
 			   camera->z * scale - pos.z * 16.0};
-	double range = MAX(fabs(local[0] - 8), MAX(fabs(local[1] - 8), fabs(local[2] - 8)));
-	double step = range < 24 ? 0.125 : range < 96 ? 1 : range < 256 ? 4 : 16;
 	for (int i = 0; i < 3; i++) {
-		double inside = CLAMP(local[i], -16.0, 31.0);
 		/* Near by it is the true distance that orders quads within a cell. */
-		inside = range < 24 || (inside >= 0 && inside < 16) ? inside
-			 : inside < 0                               ? -16
-								    : 31;
-		eye[i] = (float)((floor(inside / step) + 0.5) * step);
+		bool beside = tier == 0 || (local[i] >= 0 && local[i] < 16);
+		eye[i] = beside ? (float)snap(local[i], tier) : local[i] < 0 ? -16.0F : 32.0F;
 	}
 }
 

@@ -20,7 +20,9 @@ void batches_finish(struct batches *batches)
 	glDeleteBuffers(1, &batches->buffer);
 	sweep_finish(&batches->sweep);
 	free(batches->items);
-	free(batches->sorted_slots);
+	for (uint32_t tier = 0; tier < ORDER_TIERS; tier++) {
+		free(batches->tiers[tier].slots);
+	}
 }
 
 static uint32_t round_up(uint32_t value, uint32_t step)
@@ -40,21 +42,27 @@ static int list_meshes(struct sweep *sweep, const struct meshes *meshes, const s
 	return error;
 }
 
-/* Finds where each layer starts, and which meshes need sorting. */
-static int lay_out(struct batches *batches, const struct meshes *meshes)
+/* Room for every mesh, so that moving the camera never allocates. */
+static int reserve(struct batches *batches, const struct meshes *meshes)
 {
-	/* Sized for every mesh, so that turning the camera never allocates. */
-	if (alloc_reserve(&batches->sorted_slots, &batches->sorted_capacity, meshes->slot_count,
-			  sizeof(uint32_t)) < 0 ||
-	    alloc_reserve(&batches->items, &batches->item_capacity,
-			  (meshes->slot_count + BLOCK_BATCHES) * LAYER_COUNT +
-				  meshes->masks.size / BATCH_CLUSTERS,
-			  sizeof(struct batch)) < 0) {
-		return -ENOMEM;
+	size_t slots = meshes->slot_capacity;
+	int error = alloc_reserve(&batches->items, &batches->item_capacity,
+				  (slots + BLOCK_BATCHES) * LAYER_COUNT +
+					  meshes->masks.size / BATCH_CLUSTERS,
+				  sizeof(struct batch));
+	for (uint32_t tier = 0; tier < ORDER_TIERS && !error; tier++) {
+		batches->tiers[tier].count = 0;
+		error = alloc_reserve(&batches->tiers[tier].slots, &batches->tiers[tier].capacity,
+				      slots, sizeof(uint32_t));
 	}
+	return error;
+}
+
+/* Finds where each layer starts, and which meshes need sorting. */
+static void lay_out(struct batches *batches, const struct meshes *meshes, struct section_pos eye)
+{
 	uint32_t counts[LAYER_COUNT] = {0};
 	uint32_t quads[LAYER_COUNT] = {0};
-	batches->sorted_count = 0;
 	for (size_t i = 0; i < batches->sweep.count; i++) {
 		const struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
 		for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
@@ -63,7 +71,9 @@ static int lay_out(struct batches *batches, const struct meshes *meshes)
 			quads[layer] += mesh->quads[layer];
 		}
 		if (mesh->sorting) {
-			batches->sorted_slots[batches->sorted_count++] = batches->sweep.slots[i];
+			uint32_t tier = order_tier(eye, mesh->pos, mesh->level);
+			batches->tiers[tier].slots[batches->tiers[tier].count++] =
+				batches->sweep.slots[i];
 		}
 	}
 	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
@@ -73,7 +83,6 @@ static int lay_out(struct batches *batches, const struct meshes *meshes)
 		batches->first_pick[layer + 1] =
 			batches->first_pick[layer] + round_up(quads[layer], INSTANCE_QUADS);
 	}
-	return 0;
 }
 
 /* A bit, z << 1 | x, for each chunk column of a level 1 mesh that is drawn in full detail. */
@@ -159,16 +168,15 @@ static void fill(struct batches *batches, struct meshes *meshes, const struct vi
 static int sort_translucent(struct batches *batches, struct meshes *meshes, uint32_t view,
 			    const struct camera *camera)
 {
-	const struct camera *last = &batches->sorted_for;
-	if (!batches->fresh && last->x == camera->x && last->y == camera->y &&
-	    last->z == camera->z) {
-		return 0;
+	int error = 0;
+	for (uint32_t tier = 0; tier < ORDER_TIERS; tier++) {
+		bool moved = batches->fresh || order_tier_moved(tier, &batches->sorted_for, camera);
+		for (size_t i = 0; moved && i < batches->tiers[tier].count && !error; i++) {
+			error = meshes_sort(meshes, &meshes->slots[batches->tiers[tier].slots[i]],
+					    view, camera, tier);
+		}
 	}
 	batches->sorted_for = *camera;
-	int error = 0;
-	for (size_t i = 0; i < batches->sorted_count && !error; i++) {
-		error = meshes_sort(meshes, &meshes->slots[batches->sorted_slots[i]], view, camera);
-	}
 	return error;
 }
 
@@ -181,9 +189,12 @@ int batches_update(struct batches *batches, struct meshes *meshes, const struct 
 			 view->distance != batches->distance ||
 			 view->far_distance != batches->far_distance;
 	batches->revision = 0;
-	if (batches->fresh && (list_meshes(&batches->sweep, meshes, view, connectivity) < 0 ||
-			       lay_out(batches, meshes) < 0)) {
-		return -ENOMEM;
+	if (batches->fresh) {
+		if (reserve(batches, meshes) < 0 ||
+		    list_meshes(&batches->sweep, meshes, view, connectivity) < 0) {
+			return -ENOMEM;
+		}
+		lay_out(batches, meshes, eye);
 	}
 	if (sort_translucent(batches, meshes, view_index, &view->camera) < 0) {
 		return -ENOMEM;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "cull/order.h"
 #include "cull/sweep.h"
 #include "render/meshes.h"
 
@@ -21,8 +22,10 @@ struct batches {
 	struct sweep sweep;
 	struct batch *items;
 	size_t item_capacity;
-	uint32_t *sorted_slots; /* the meshes whose translucent quads need sorting */
-	size_t sorted_count, sorted_capacity;
+	struct {
+		uint32_t *slots;
+		size_t count, capacity;
+	} tiers[ORDER_TIERS]; /* the meshes whose translucent quads need sorting */
 
 	/* What the list was made for. */
 	uint64_t revision;

@@ -1,6 +1,7 @@
 #include "render/gpu_state.h"
 
 #include "base/log.h"
+#include "render/quirks.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -113,7 +114,8 @@ static void find_caps(struct gpu *gpu)
 		.renderer = renderer,
 		.generation = ++generations,
 		.max_extent = (uint32_t)MIN(texture, MIN(viewport[0], viewport[1])),
-		.software = strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe"),
+		.software = quirk_is_software(renderer),
+		.slow_rasteriser = quirk_has_slow_rasteriser(renderer),
 		.stencil = gpu_probe_stencil(gpu),
 		.float_color = has_gl("GL_EXT_color_buffer_float") ||
 			       has_gl("GL_EXT_color_buffer_half_float"),

@@ -18,12 +18,9 @@ struct staged_page {
 	uint8_t bytes[PAGE_BYTES];
 };
 
-static const struct program_source upload_program = {
-	.file = "shaders/upload.glsl", .library = "shaders/quads.glsl", .compute = true};
-static const struct program_source grow_program = {.file = "shaders/upload.glsl",
-						   .library = "shaders/quads.glsl",
-						   .defines = "#define GROW\n",
-						   .compute = true};
+static const struct program_source upload_program = QUAD_PROGRAM("upload.glsl", NULL, true);
+static const struct program_source grow_program =
+	QUAD_PROGRAM("upload.glsl", "#define GROW\n", true);
 
 static void run_upload(struct gpu *gpu, const struct program_source *program, GLuint texels,
 		       GLuint labels, uint32_t page_count)

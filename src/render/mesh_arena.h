@@ -19,6 +19,16 @@ enum {
 	UNIT_TERRAIN_EXTRA
 };
 
+/* A struct program_source that can read the arena. */
+#define QUAD_PROGRAM(name, text, is_compute)                                                       \
+	{                                                                                          \
+		.file = "shaders/" name, .defines = (text), .compute = (is_compute),               \
+		.libraries = {                                                                     \
+			"shaders/quads.glsl",                                                      \
+			"shaders/shading.glsl"                                                     \
+		}                                                                                  \
+	}
+
 /* Zero holds nothing. */
 struct pages {
 	uint32_t first, count;

@@ -245,13 +245,13 @@ int meshes_update_shapes(struct meshes *meshes, const struct pack *pack)
 }
 
 int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
-		const struct camera *camera)
+		const struct camera *camera, uint32_t tier)
 {
 	struct sorting *sorting = mesh->sorting;
 	struct pages *pages = &sorting->order[view].pages;
 	float *last = sorting->order[view].eye;
 	float eye[3];
-	order_eye(camera, mesh->pos, mesh->level, eye);
+	order_eye(camera, mesh->pos, mesh->level, tier, eye);
 	if (pages->count && eye[0] == last[0] && eye[1] == last[1] && eye[2] == last[2]) {
 		return 0;
 	}

@@ -60,4 +60,4 @@ void meshes_retract(struct meshes *meshes, struct section_pos pos, uint32_t leve
 int meshes_update_shapes(struct meshes *meshes, const struct pack *pack);
 /* Stages a new order of the mesh's translucent quads for a view, if its eye has moved enough. */
 int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
-		const struct camera *camera);
+		const struct camera *camera, uint32_t tier);

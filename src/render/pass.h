@@ -24,7 +24,7 @@ struct program_source {
 	const char *file;
 	const char *defines; /* "#define CUTOUT\n", or NULL */
 	bool compute;
-	const char *library; /* a file that several programs share, or NULL */
+	const char *libraries[2]; /* files that several programs share, or NULL */
 };
 
 /*

@@ -12,6 +12,11 @@ static const char preamble[] = "#version 310 es\n"
 			       "precision highp usampler2D;\n"
 			       "precision mediump sampler2DArray;\n";
 
+static const char *text_of(const char *file)
+{
+	return file ? embedded_find(file)->data : "";
+}
+
 static void attach_stage(GLuint program, GLenum stage, const struct program_source *source,
 			 bool float_scene)
 {
@@ -22,11 +27,12 @@ static void attach_stage(GLuint program, GLenum stage, const struct program_sour
 					      : "#define COMPUTE\n",
 		float_scene ? "#define FLOAT_SCENE\n" : "",
 		source->defines ? source->defines : "",
-		embedded_find("shaders/color.glsl")->data,
-		embedded_find("shaders/frame.glsl")->data,
-		source->library ? embedded_find(source->library)->data : "",
+		text_of("shaders/color.glsl"),
+		text_of("shaders/frame.glsl"),
+		text_of(source->libraries[0]),
+		text_of(source->libraries[1]),
 		"#line 1\n",
-		embedded_find(source->file)->data,
+		text_of(source->file),
 	};
 	GLuint shader = glCreateShader(stage);
 	glShaderSource(shader, ARRAY_LEN(texts), texts, NULL);

@@ -2,6 +2,8 @@
 
 #include "base/util.h"
 #include "render/batches.h"
+#include "render/sized.h"
+#include "render/splats.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -30,20 +32,11 @@ struct terrain_uniforms {
 	float snap, seam;
 };
 
-struct sized_buffer {
-	GLuint name;
-	size_t bytes;
-};
-
-struct sized_texture {
-	GLuint name;
-	uint32_t width, height;
-};
-
 struct terrain_pass {
 	struct gpu *gpu;
 	struct meshes *meshes;
-	bool connectivity, occlusion;
+	bool connectivity, occlusion, splatting;
+	struct splats splats;
 	float snap;
 	GLuint vertex_array, indices, uniforms, draws;
 	struct sized_buffer counts;
@@ -54,26 +47,23 @@ struct terrain_pass {
 	} views[VIEW_LIMIT];
 };
 
-#define QUAD_PROGRAM(name, text, is_compute)                                                       \
-	{                                                                                          \
-		.file = "shaders/" name, .library = "shaders/quads.glsl", .defines = (text),       \
-		.compute = (is_compute)                                                            \
-	}
-
 static const struct program_source choose_plain =
 	QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define PLAIN\n", true);
-static const struct program_source choose_early =
-	QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define EARLY\n", true);
-static const struct program_source choose_late =
-	QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define LATE\n", true);
+/* By phase, and by whether there are splats. */
+static const struct program_source choosers[PHASE_COUNT][2] = {
+	{QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define EARLY\n", true),
+	 QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define EARLY\n#define SPLATS\n", true)},
+	{QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define LATE\n", true),
+	 QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define LATE\n#define SPLATS\n", true)},
+};
 static const struct program_source sum_program = QUAD_PROGRAM("pick.glsl", "#define SUM\n", true);
 static const struct program_source write_program =
 	QUAD_PROGRAM("pick.glsl", "#define WRITE\n", true);
 static const struct program_source pyramid_program = QUAD_PROGRAM("pyramid.glsl", NULL, true);
 static const struct program_source layer_programs[LAYER_COUNT] = {
-	QUAD_PROGRAM("terrain.glsl", "#define LAYER 0\n", false),
-	QUAD_PROGRAM("terrain.glsl", "#define LAYER 1\n", false),
-	QUAD_PROGRAM("terrain.glsl", "#define LAYER 2\n", false),
+	QUAD_PROGRAM("terrain.glsl", "#define LAYER SOLID\n", false),
+	QUAD_PROGRAM("terrain.glsl", "#define LAYER CUTOUT\n#define HAS_HOLES\n", false),
+	QUAD_PROGRAM("terrain.glsl", "#define LAYER TRANSLUCENT\n", false),
 };
 
 static void make_indices(struct terrain_pass *pass)
@@ -103,6 +93,7 @@ struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 	pass->occlusion = options->occlusion;
 	/* A GPU finds by depth all that connectivity would, for less than the owner pays for it. */
 	pass->connectivity = options->connectivity && (!pass->occlusion || gpu_caps(gpu)->software);
+	pass->splatting = pass->occlusion && gpu_caps(gpu)->slow_rasteriser;
 	GLint subpixel_bits = 4;
 	glGetIntegerv(GL_SUBPIXEL_BITS, &subpixel_bits);
 	pass->snap = 1.0F / (float)(1 << MIN(subpixel_bits, 8));
@@ -129,46 +120,8 @@ void terrain_pass_destroy(struct terrain_pass *pass)
 			(GLuint[]){pass->indices, pass->uniforms, pass->draws, pass->counts.name});
 	glDeleteTextures(2, (GLuint[]){pass->picks.name, pass->pyramid.name});
 	glDeleteVertexArrays(1, &pass->vertex_array);
+	splats_finish(&pass->splats);
 	free(pass);
-}
-
-/* Keeps the contents. */
-static bool fit_buffer(struct sized_buffer *buffer, size_t bytes)
-{
-	if (bytes <= buffer->bytes) {
-		return true;
-	}
-	struct sized_buffer larger = {.bytes = MAX(bytes, buffer->bytes * 2)};
-	gl_failed();
-	glGenBuffers(1, &larger.name);
-	glBindBuffer(GL_COPY_WRITE_BUFFER, larger.name);
-	glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)larger.bytes, NULL, GL_DYNAMIC_COPY);
-	if (gl_failed()) {
-		glDeleteBuffers(1, &larger.name);
-		return false;
-	}
-	if (buffer->name) {
-		glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-		glBindBuffer(GL_COPY_READ_BUFFER, buffer->name);
-		glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0,
-				    (GLsizeiptr)buffer->bytes);
-		glDeleteBuffers(1, &buffer->name);
-	}
-	*buffer = larger;
-	return true;
-}
-
-/* Does not keep the contents. */
-static bool fit_texture(struct sized_texture *texture, GLenum format, uint32_t width,
-			uint32_t height)
-{
-	if (!texture->name || width > texture->width || height > texture->height) {
-		glDeleteTextures(1, &texture->name);
-		texture->width = MAX(width, texture->width);
-		texture->height = MAX(height + height / 4, texture->height);
-		texture->name = gl_texture_create(format, texture->width, texture->height);
-	}
-	return texture->name != 0;
 }
 
 static uint32_t tiles(uint32_t pixels)
@@ -184,13 +137,15 @@ static int prepare(struct terrain_pass *pass, const struct target_request *exten
 	if (batches_update(batches, pass->meshes, view, view_index, pass->connectivity) < 0) {
 		return -ENOMEM;
 	}
+	/* Rounded up, so that it seldom grows. */
+	uint32_t pick_rows = (batches->first_pick[LAYER_COUNT] / ARENA_WIDTH | 255) + 1;
 	size_t batch_count = batches->first_batch[LAYER_COUNT];
-	if (!fit_buffer(masks, (size_t)pass->meshes->masks.size * MASK_BYTES) ||
-	    !fit_buffer(&pass->counts, (batch_count + batch_count / BLOCK_BATCHES) * 4) ||
-	    !fit_texture(&pass->picks, GL_R32UI, ARENA_WIDTH,
-			 batches->first_pick[LAYER_COUNT] / ARENA_WIDTH + 1) ||
-	    !fit_texture(&pass->pyramid, GL_R32F, tiles(extent->width) * (16 + 4 + 1),
-			 tiles(extent->height) * 16)) {
+	if (!sized_buffer_fit(masks, (size_t)pass->meshes->masks.size * MASK_BYTES) ||
+	    !sized_buffer_fit(&pass->counts, (batch_count + batch_count / BLOCK_BATCHES) * 4) ||
+	    !sized_texture_fit(&pass->picks, GL_R32UI, ARENA_WIDTH, pick_rows) ||
+	    !sized_texture_fit(&pass->pyramid, GL_R32F, tiles(extent->width) * (16 + 4 + 1),
+			       tiles(extent->height) * 16) ||
+	    (pass->splatting && !splats_fit(&pass->splats, extent->width, extent->height))) {
 		return -ENOMEM;
 	}
 	mesh_arena_flush(&pass->meshes->arena);
@@ -260,10 +215,14 @@ static void draw_layer(struct terrain_pass *pass, uint32_t view_index, enum phas
 	glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_SHORT, (const void *)offset);
 }
 
-static void draw_phase(struct terrain_pass *pass, const struct program_source *chooser,
-		       uint32_t view_index, enum phase phase)
+static void draw_phase(struct terrain_pass *pass, uint32_t view_index, enum phase phase)
 {
+	const struct program_source *chooser =
+		pass->occlusion ? &choosers[phase][pass->splatting] : &choose_plain;
 	pick(pass, chooser, view_index, phase);
+	if (pass->splatting) {
+		splats_draw(&pass->splats, pass->gpu);
+	}
 	gl_texture_bind(UNIT_SCENE_DEPTH, GL_TEXTURE_2D, 0);
 	draw_layer(pass, view_index, phase, LAYER_SOLID);
 	draw_layer(pass, view_index, phase, LAYER_CUTOUT);
@@ -273,6 +232,9 @@ static void build_pyramid(struct terrain_pass *pass, const struct attachments *t
 {
 	const struct target_request *extent = &target->descriptor.request;
 	gl_texture_bind(UNIT_SCENE_DEPTH, GL_TEXTURE_2D, attachments_depth(target));
+	if (pass->splatting) {
+		splats_add_depth(&pass->splats, pass->gpu);
+	}
 	if (gpu_use_program(pass->gpu, &pyramid_program)) {
 		glBindImageTexture(0, pass->pyramid.name, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);
 		glDispatchCompute(tiles(extent->width), tiles(extent->height), 1);
@@ -289,10 +251,15 @@ int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments
 		return error;
 	}
 	if (pass->occlusion) {
-		draw_phase(pass, &choose_early, view_index, PHASE_EARLY);
+		draw_phase(pass, view_index, PHASE_EARLY);
 		build_pyramid(pass, target);
 	}
-	draw_phase(pass, pass->occlusion ? &choose_late : &choose_plain, view_index, PHASE_LATE);
+	draw_phase(pass, view_index, PHASE_LATE);
+	if (pass->splatting) {
+		/* No translucent quad is drawn early, so that count is free for these. */
+		uint32_t spare = first_draw(view_index, PHASE_EARLY) + LAYER_TRANSLUCENT;
+		splats_show(&pass->splats, pass->gpu, (spare + 1) * DRAW_WORDS - 1);
+	}
 	return 0;
 }
 

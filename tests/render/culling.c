@@ -1,0 +1,168 @@
+/* Flies the same path with a stage on and off, and compares every frame. */
+#include "tests/support/test.h"
+
+#include "base/file.h"
+#include "client/client.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FRAMES 14
+#define WIDTH 320
+#define HEIGHT 180
+
+struct flight {
+	struct image frames[FRAMES];
+	uint64_t last_quads_drawn, quads;
+};
+
+/* A slow pan; then a leap into the air, one into the rock, and one back. */
+static struct camera camera_at(struct camera start, int frame)
+{
+	start.x += frame * 0.7;
+	start.yaw += frame * 2.5;
+	if (frame >= 5 && frame < 8) {
+		return (struct camera){start.x + 20,    start.y + 40, start.z,
+				       start.yaw + 140, 50,           start.fov};
+	}
+	start.y = frame == 8 || frame == 9 ? 10 : start.y;
+	return start;
+}
+
+static void fly(struct flight *flight, const char *world, uint32_t without)
+{
+	struct settings settings = settings_default();
+	const char *pack = world ? test_fixture("client.jar") : "builtin";
+	settings.world = world;
+	settings.packs = (struct text_list){&pack, 1};
+	settings.size = (struct extent){WIDTH, HEIGHT};
+	settings.distance = 4;
+	settings.time = 6000;
+	settings.without = without;
+	struct client *client;
+	assert_int_equal(client_create_offscreen(&client, &settings), 0);
+	struct camera *camera = &client_scene(client)->cameras[0];
+	struct camera start = *camera;
+	for (int i = 0; i < FRAMES; i++) {
+		*camera = camera_at(start, i);
+		assert_int_equal(client_settle(client), 0);
+		assert_int_equal(client_picture(client, &flight->frames[i]), 0);
+	}
+	struct renderer_stats stats = renderer_stats(client_parts(client)->renderer);
+	flight->last_quads_drawn = stats.quads_drawn;
+	flight->quads = stats.quads;
+	client_destroy(client);
+}
+
+/* In the worst frame: the pixels with a channel that differs by more than `tolerance`. */
+static int compare_and_free(struct flight *a, struct flight *b, int tolerance)
+{
+	int worst = 0;
+	for (int i = 0; i < FRAMES; i++) {
+		int count = 0;
+		for (size_t at = 0; at < (size_t)WIDTH * HEIGHT * 4; at += 4) {
+			int most = 0;
+			for (size_t k = at; k < at + 3; k++) {
+				most = MAX(most,
+					   abs(a->frames[i].pixels[k] - b->frames[i].pixels[k]));
+			}
+			count += most > tolerance;
+		}
+		worst = MAX(worst, count);
+		image_finish(&a->frames[i]);
+		image_finish(&b->frames[i]);
+	}
+	print_message("%d pixels differ\n", worst);
+	return worst;
+}
+
+static void check_culling(const char *world)
+{
+	struct flight culled;
+	struct flight plain;
+	fly(&culled, world, 0);
+	fly(&plain, world, STAGE_OCCLUSION | STAGE_CONNECTIVITY);
+	assert_true(culled.last_quads_drawn * 2 < plain.last_quads_drawn);
+	/* Where two quads meet at the very same depth, the two phases may order them the other way.
+	 */
+	assert_in_range(compare_and_free(&culled, &plain, 0), 0, 3);
+}
+
+static void culling_removes_no_pixel_of_the_demo(void **state)
+{
+	(void)state;
+	check_culling(NULL);
+}
+
+static void culling_removes_no_pixel_of_a_forest(void **state)
+{
+	(void)state;
+	check_culling(test_fixture("forest-1.19"));
+}
+
+/* A long quad rounds its texture and fog a little differently; a crack would show the sky or a
+ * cave. */
+static void merging_opens_no_cracks(void **state)
+{
+	(void)state;
+	struct flight merged;
+	struct flight plain;
+	fly(&merged, NULL, 0);
+	fly(&plain, NULL, STAGE_MERGE);
+	assert_true(merged.quads < plain.quads);
+	assert_in_range(compare_and_free(&merged, &plain, 48), 0, 6);
+}
+
+static void splats_draw_the_rasterisers_picture(void **state)
+{
+	(void)state;
+	struct flight splatted;
+	struct flight plain;
+	setenv("VOXKIOSK_SPLATS", "1", 1);
+	fly(&splatted, NULL, 0);
+	setenv("VOXKIOSK_SPLATS", "0", 1);
+	fly(&plain, NULL, 0);
+	assert_true(splatted.last_quads_drawn * 10 > plain.last_quads_drawn * 9);
+	assert_in_range(compare_and_free(&splatted, &plain, 24), 0, WIDTH * HEIGHT / 200);
+}
+
+static void gles_3_1_draws_the_same(void **state)
+{
+	(void)state;
+	const char *paths[] = {test_format("%s/a.png", test_folder()),
+			       test_format("%s/b.png", test_folder())};
+	struct test_output runs[2];
+	for (int i = 0; i < 2; i++) {
+		setenv("MESA_GLES_VERSION_OVERRIDE", i ? "3.1" : "3.2", 1);
+		runs[i] = test_voxkiosk("shot", "--pack", "builtin", "--size", "320x180",
+					"--distance", "3", "--far", "8", "--verbose", "-o",
+					paths[i], NULL);
+		assert_int_equal(runs[i].status, 0);
+		assert_non_null(strstr(runs[i].err, i ? "OpenGL ES 3.1" : "OpenGL ES 3.2"));
+	}
+	unsetenv("MESA_GLES_VERSION_OVERRIDE");
+	char *files[2];
+	size_t sizes[2];
+	for (int i = 0; i < 2; i++) {
+		assert_int_equal(file_read(AT_FDCWD, paths[i], MIB, &files[i], &sizes[i]), 0);
+	}
+	assert_int_equal(sizes[0], sizes[1]);
+	assert_memory_equal(files[0], files[1], sizes[0]);
+	free(files[0]);
+	free(files[1]);
+}
+
+int main(void)
+{
+	/* These are about llvmpipe's rules, whatever GPU the machine has. */
+	setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1);
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(culling_removes_no_pixel_of_the_demo),
+		cmocka_unit_test(culling_removes_no_pixel_of_a_forest),
+		cmocka_unit_test(merging_opens_no_cracks),
+		cmocka_unit_test(splats_draw_the_rasterisers_picture),
+		cmocka_unit_test(gles_3_1_draws_the_same),
+	};
+	return test_main(tests);
+}
