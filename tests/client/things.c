@@ -273,8 +273,8 @@ static void count_cave_things(struct cave_count *count, struct thing_kit *kit,
 	struct column_things things;
 	const double corner[3] = {column->pos.x * 16, 0, column->pos.z * 16};
 	assert_int_equal(column_things_init(&things, kit, column), 0);
-	for (const struct thing *thing = things.things; thing < things.things + things.count;
-	     thing++) {
+	for (size_t i = 0; i < things.count; i++) {
+		const struct thing *thing = &things.things[i];
 		float low[3];
 		float high[3];
 		for (int axis = 0; axis < 3; axis++) {
