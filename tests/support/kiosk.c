@@ -46,7 +46,7 @@ static bool find_next(const char *text)
 {
 	char *log = read_log();
 	const char *found = strstr(log + kiosk.seen_bytes, text);
-	bool ended = strstr(log, EXIT_LINE);
+	bool ended = strstr(log, EXIT_LINE) || strstr(log, "error: ");
 	if (found) {
 		kiosk.seen_bytes = (size_t)(found - log) + strlen(text);
 	} else if (ended) {
@@ -54,7 +54,7 @@ static bool find_next(const char *text)
 	}
 	free(log);
 	if (!found && ended) {
-		fail_msg("it ended without logging \"%s\"", text);
+		fail_msg("it failed without logging \"%s\"", text);
 	}
 	return found;
 }

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define HEADS 2
+#define MAX_REPLY_BYTES (16 * KIB)
 #define END_MARK "vm-status="
 
 static struct {
@@ -28,6 +29,8 @@ static struct {
 void vm_pause(int64_t deadline_ns, const char *waiting_for)
 {
 	if (clock_now_ns() > deadline_ns) {
+		/* The tests after this one would each wait as long. */
+		kill(vm.pid, SIGTERM);
 		fail_msg("still not so after %d s: %s", VM_PATIENCE_S, waiting_for);
 	}
 	if (waitpid(vm.pid, NULL, WNOHANG) != 0) {
@@ -64,7 +67,7 @@ static const char *read_reply(const char *command)
 {
 	const char *output = "";
 	char line[4096];
-	while (fgets(line, sizeof(line), vm.shell)) {
+	while (strlen(output) < MAX_REPLY_BYTES && fgets(line, sizeof(line), vm.shell)) {
 		const char *mark = strstr(line, END_MARK);
 		output = test_format("%s%.*s", output,
 				     mark ? (int)(mark - line) : (int)sizeof(line), line);
@@ -75,6 +78,7 @@ static const char *read_reply(const char *command)
 			return output;
 		}
 	}
+	kill(vm.pid, SIGTERM);
 	fail_msg("the VM did not finish `%s`: %s", command, output);
 	return NULL;
 }

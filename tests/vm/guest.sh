@@ -48,7 +48,8 @@ usage_of_program() {
 use_seatd() {
 	seatd -g video >/out/seatd.log 2>&1 &
 	until [ -S /run/seatd.sock ]; do usleep 10000; done
-	# The build may lie where only root can reach it.
+	# The fixtures and the build may lie where only root can reach them.
+	chmod 755 /root
 	mkdir -p /tmp/nobody
 	cp "$BUILD/voxkiosk" /tmp/nobody
 	chown nobody /tmp/nobody

@@ -131,7 +131,6 @@ static void expect_console(int vt)
 	vm_shell("printf '\\033[0m\\033[2J' >/dev/tty%d", vt);
 	VM_UNTIL(!console_is_red());
 	if (vt == 1) {
-		vm_shell("until kbd_mode -C /dev/tty1 | grep -q Unicode; do usleep 10000; done");
 		vm_chord("o k ret");
 		assert_string_equal(vm_shell("read -r word <&4; echo $word"), "ok\n");
 	}
