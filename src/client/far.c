@@ -12,6 +12,7 @@
 #define TORN_WRITE_NS (10 * NS_PER_S)
 /* Columns that may be held while mods decide about them: about 100 MiB. */
 #define HELD_SAMPLE_LIMIT 2048
+#define HELD_SAMPLE_RESERVE 512 /* further, for level 1 alone */
 
 struct far_work {
 	struct far_build build;
@@ -31,12 +32,14 @@ struct far {
 
 	bool unplanned; /* memory ran out while planning */
 	bool warned;
-	uint32_t unfinished; /* leaves, when the tree was last walked */
+	uint32_t unfinished;        /* leaves, when the tree was last walked */
+	uint32_t unfinished_finest; /* of those */
 	uint32_t working, held_samples;
 
 	/* Of the update under way. */
 	struct terrain_hooks *hooks; /* NULL unless they concern far terrain */
 	int64_t deadline_ns;
+	bool finest_first; /* mods are slow, and a gap beside full detail is the one that shows */
 	bool progressed, out_of_time;
 };
 
@@ -188,7 +191,8 @@ static void submit(struct far *far, struct far_work *work)
 static void start_work(struct far *far, struct far_node *node)
 {
 	uint32_t samples = far->hooks ? far_sample_count(node->patch) : 0;
-	if (far->held_samples + samples > HELD_SAMPLE_LIMIT) {
+	uint32_t limit = HELD_SAMPLE_LIMIT + (node->patch.level == 1 ? HELD_SAMPLE_RESERVE : 0);
+	if (samples && far->held_samples + samples > limit) {
 		return;
 	}
 	if (!far->styling) {
@@ -283,7 +287,9 @@ static void advance_leaf(struct far *far, struct far_node *node, enum showing sh
 	for (size_t i = 0; i < 4; i++) {
 		visit_all(far, node->children[i], halt);
 	}
-	if (node->work && node->work->build.stage == FAR_STAGE_DECIDE && has_time(far)) {
+	bool its_turn = node->patch.level == 1 || !far->finest_first;
+	if (its_turn && node->work && node->work->build.stage == FAR_STAGE_DECIDE &&
+	    has_time(far)) {
 		decide(far, node->work);
 	}
 	if (node->is_waiting &&
@@ -293,7 +299,10 @@ static void advance_leaf(struct far *far, struct far_node *node, enum showing sh
 	if (!node->current && !node->work && !node->is_waiting) {
 		start_work(far, node);
 	}
-	far->unfinished += !node->current || node->work || node->is_waiting;
+	if (!node->current || node->work || node->is_waiting) {
+		far->unfinished++;
+		far->unfinished_finest += node->patch.level == 1;
+	}
 }
 
 /* False if the node is gone. */
@@ -352,7 +361,8 @@ bool far_update(struct far *far, const struct view *views, uint32_t view_count, 
 	far->hooks = hooks && (hooks->decide || hooks->recipe) ? hooks : NULL;
 	far->deadline_ns = deadline_ns;
 	far->tree.changed = far->progressed = far->out_of_time = false;
-	far->unfinished = 0;
+	far->finest_first = far->hooks && far->unfinished_finest;
+	far->unfinished = far->unfinished_finest = 0;
 	for (struct far_node **link = &far->tree.roots; *link;) {
 		struct far_node *next = (*link)->next_root;
 		if (advance(far, *link, SHOW_IN_TIME)) {
@@ -361,7 +371,7 @@ bool far_update(struct far *far, const struct view *views, uint32_t view_count, 
 			*link = next;
 		}
 	}
-	far->tree.changed |= far->out_of_time;
+	far->tree.changed |= far->out_of_time || (far->finest_first && !far->unfinished_finest);
 	return far->tree.changed || far->unplanned;
 }
 
