@@ -35,8 +35,9 @@ stderr.
 	One that cannot be read leaves the old state.
 
 	With *--kiosk* or *--config*, or when permission is denied on a display, a
-	world that does not open is reported on the screen and tried again, at
-	least once a minute. Otherwise, and with *--frames*, *run* exits.
+	world that does not open is reported on the screen and tried again when its
+	files change, and at least once an hour. Otherwise, and with *--frames*,
+	*run* exits.
 
 *shot*
 	Draws one complete frame into a PNG, without a display. The same input and

@@ -31,16 +31,31 @@ static void files_changed(void *user, uint32_t group)
 	((struct service *)user)->reloads |= 1U << group;
 }
 
+/* The packs in use; or, while there is a message instead of a world, all that may be its cause. */
+static size_t list_sources(struct service *service, const char **paths, size_t limit)
+{
+	const struct settings *settings = &service->options->settings;
+	const struct pack *pack = client_parts(service->client)->source.pack;
+	size_t count = 0;
+	if (client_scene(service->client)->message) {
+		paths[count++] = settings->world;
+		for (size_t i = 0; i < settings->packs.count && count < limit; i++) {
+			paths[count++] = settings->packs.items[i];
+		}
+		return count;
+	}
+	while (pack && count < limit && (paths[count] = pack_path(pack, count))) {
+		count++;
+	}
+	return count;
+}
+
 void reload_watch_files(struct service *service)
 {
 	const struct settings *settings = &service->options->settings;
 	const struct client_parts *parts = client_parts(service->client);
 	const char *packs[MAX_WATCHED_PACKS];
-	size_t count = 0;
-	while (parts->source.pack && count < ARRAY_LEN(packs) &&
-	       (packs[count] = pack_path(parts->source.pack, count))) {
-		count++;
-	}
+	size_t count = list_sources(service, packs, ARRAY_LEN(packs));
 	struct file_watch *files = &service->files;
 	files->loop = parts->loop;
 	files->changed = files_changed;
@@ -208,7 +223,9 @@ static void reload_tour(struct service *service)
 
 static void reload_packs(struct service *service)
 {
-	log_info("reloading the packs");
+	if (client_parts(service->client)->world) {
+		log_info("reloading the packs");
+	}
 	client_reopen(service->client, true);
 }
 

@@ -13,8 +13,9 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#define FIRST_RETRY_NS NS_PER_S
-#define LAST_RETRY_NS (60 * NS_PER_S)
+/* A change to its files is noticed at once; these are for causes that lie elsewhere. */
+#define FIRST_RETRY_NS (10 * NS_PER_S)
+#define LAST_RETRY_NS (3600 * NS_PER_S)
 
 struct presenter *live_presenter(const struct options *options, struct loop *loop)
 {
@@ -86,7 +87,6 @@ static void opened(void *user, int error)
 	const struct client_parts *parts = client_parts(service->client);
 	struct scene *scene = client_scene(service->client);
 	service->open_error = error;
-	reload_watch_files(service);
 	if (parts->world) {
 		scene->message = NULL;
 		loop_timer_cancel(parts->loop, &service->retry);
@@ -99,11 +99,12 @@ static void opened(void *user, int error)
 		last_error_get(&service->errors, service->message);
 		scene->message = service->message;
 		sd_notifyf(false, "STATUS=%s", service->message);
-		service->retry_ns = CLAMP(service->retry_ns * 2, FIRST_RETRY_NS, LAST_RETRY_NS);
+		service->retry_ns = CLAMP(service->retry_ns * 6, FIRST_RETRY_NS, LAST_RETRY_NS);
 		loop_timer_set(parts->loop, &service->retry, clock_now_ns() + service->retry_ns);
 	} else {
 		service->error = error;
 	}
+	reload_watch_files(service);
 }
 
 static int start(struct service *service)

@@ -198,6 +198,9 @@ static void source_opened(struct task *task)
 	int error = !opening->error || for_message ? adopt_source(client) : 0;
 	source_unload(&opening->source);
 	client->busy = true;
+	if (opening->error == -ENXIO && client->parts.director.tour) {
+		tour_blame(client->parts.director.tour, opening->request.dimension);
+	}
 	if (client->parts.world && first) {
 		client_direct(client, client->moment);
 	}

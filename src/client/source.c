@@ -73,7 +73,7 @@ int source_load(struct source *source, const struct settings *settings,
 	const struct dimension *dimension = source_dimension(
 		source, request->dimension[0] ? request->dimension : settings->dimension);
 	if (!dimension) {
-		return -ENOENT;
+		return -ENXIO;
 	}
 	error = source->pack ? 0 : source_open_pack(source, settings);
 	if (error) {

@@ -39,7 +39,8 @@ void source_close(struct source *source);
 
 /*
  * Fills in a source that has only `states`, which stay the caller's, and perhaps a reference to a
- * pack to keep. Logs a failure. Call source_unload() either way.
+ * pack to keep. Logs a failure: -ENXIO is a dimension that is not there. Call source_unload()
+ * either way.
  */
 int source_load(struct source *source, const struct settings *settings,
 		const struct source_request *request);

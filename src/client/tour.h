@@ -35,6 +35,8 @@ double tour_seconds(const struct tour *tour);
 struct tour_pose tour_pose(const struct tour *tour, double seconds);
 /* Logs the first waypoint whose dimension the source does not have. */
 int tour_check(const struct tour *tour, const struct source *source);
+/* Logs the first waypoint in that dimension, if there is one, as the cause of an error. */
+void tour_blame(const struct tour *tour, const char *dimension);
 
 /* Adds a waypoint to the file, whole or not at all, and makes it if need be. Logs a failure. */
 int tour_append(const char *path, const struct camera *camera, const char *dimension);

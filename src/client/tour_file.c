@@ -207,14 +207,24 @@ void tour_destroy(struct tour *tour)
 	}
 }
 
+void tour_blame(const struct tour *tour, const char *dimension)
+{
+	for (size_t i = 0; i < tour->count; i++) {
+		if (same_text(tour->points[i].dimension, dimension)) {
+			log_error("%s:%u: this waypoint is in %s, which the world lacks",
+				  tour->path, tour->points[i].line, dimension);
+			return;
+		}
+	}
+}
+
 int tour_check(const struct tour *tour, const struct source *source)
 {
 	for (size_t i = 0; i < tour->count; i++) {
-		const struct waypoint *point = &tour->points[i];
-		if (point->dimension && !source_dimension(source, point->dimension)) {
-			return keyfile_refuse(
-				&(struct keyfile_entry){.file = tour->path, .line = point->line},
-				"this waypoint is in %s, which the world lacks", point->dimension);
+		const char *dimension = tour->points[i].dimension;
+		if (dimension && !source_dimension(source, dimension)) {
+			tour_blame(tour, dimension);
+			return -ENXIO;
 		}
 	}
 	return 0;

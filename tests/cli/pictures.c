@@ -42,7 +42,8 @@ static void a_shot_is_the_same_bytes_by_any_route(void **state)
 	assert_memory_equal(first.out, second.out, first.out_size);
 
 	const char *save = stage_save("minecraft:stone");
-	struct test_output stats = VOXKIOSK("shot", save, "-o", path, "--stats", "-");
+	struct test_output stats =
+		VOXKIOSK("shot", save, "-o", path, "--stats", "-", "--camera", STAGE_CAMERA);
 	assert_keys(stats.out, "faces quads quads_drawn mesh_bytes entities_drawn entities_culled");
 	/* The floor's top, bottom and rim, and the pillar's sides. */
 	assert_non_null(
@@ -84,8 +85,8 @@ static void a_disk_that_fills_leaves_no_half_file(void **state)
 	setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
 	struct test_output outputs[] = {
 		VOXKIOSK("shot", "-o", old),
-		VOXKIOSK("record", "-o", folder, "--frames=5"),
-		VOXKIOSK("record", "-o", "-", "--frames=5"),
+		VOXKIOSK("record", "-o", folder, "--frames=5", "-q"),
+		VOXKIOSK("record", "-o", "-", "--frames=5", "-q"),
 	};
 	unsetenv("MESA_SHADER_CACHE_DISABLE");
 	setrlimit(RLIMIT_FSIZE, &before);

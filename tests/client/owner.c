@@ -229,7 +229,7 @@ static void it_recovers_from_a_lost_gpu_and_changes_dimension(void **state)
 	assert_true(shows(&rig, &before));
 	assert_int_not_equal(gpu_caps(rig.parts->gpu)->generation, generation);
 
-	assert_int_equal(client_set_dimension(rig.client, "moon"), -ENOENT);
+	assert_int_equal(client_set_dimension(rig.client, "moon"), -ENXIO);
 	assert_true(shows(&rig, &before));
 	assert_int_equal(client_set_dimension(rig.client, "nether"), 0);
 	assert_false(shows(&rig, &before));
