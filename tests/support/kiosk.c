@@ -18,7 +18,7 @@ static struct {
 
 const char *kiosk_scene(const char *more)
 {
-	return test_format("%s --pack builtin --camera -135,80,-118,80,35 --distance 2 --far 0 "
+	return test_format("%s --pack builtin --camera -152,72,-118,110,25 --distance 1 --far 0 "
 			   "--time 6000 %s",
 			   test_fixture("forest-1.19"), more);
 }

@@ -224,6 +224,8 @@ void vm_plug(uint32_t head, uint16_t width, uint16_t height)
 {
 	if (!vm.viewers[head]) {
 		vm.viewers[head] = connect_viewer(head);
+		/* QEMU passes on changes only, and starts from zero whatever the guest has. */
+		vm_plug(head, 1, 1);
 	}
 	const uint16_t set_desktop_size[] = {
 		htons(251 << 8),
