@@ -1,5 +1,6 @@
 #include "cli/config.h"
 
+#include "base/log.h"
 #include "cli/option_kinds.h"
 #include "client/keyfile.h"
 #include "client/values.h"
@@ -25,8 +26,10 @@ static const char *resolve_path(const struct keyfile_entry *entry, char *out, si
 		snprintf(out, size, "%s%s", home, path + 1);
 		return out;
 	}
-	if (value_choice(entry->value, strlen(entry->value), "builtin none -") >= 0) {
-		return entry->value;
+	static const char *const no_paths[] = {"builtin", "none", "-"};
+	int word = value_choice(entry->value, strlen(entry->value), "builtin none -");
+	if (word >= 0) {
+		return no_paths[word];
 	}
 	if (!slash || !*path || *path == '/') {
 		return path;
@@ -80,6 +83,11 @@ static int take_entry(void *user, const struct keyfile_entry *entry)
 
 int config_parse(struct options *options, const char *path, const char *text, size_t size)
 {
+	/* What a full disk leaves of an edit must not unlock a kiosk. */
+	if (size == 0) {
+		log_error("%s: the file is empty; it needs at least \"version = 1\"", path);
+		return -EBADMSG;
+	}
 	struct config config = {.options = options};
 	int error = keyfile_parse(path, text, size, take_entry, &config);
 	options_finish(&config.unused);

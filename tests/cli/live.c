@@ -233,7 +233,7 @@ static void changed_packs_and_mod_settings_apply(void **state)
 	const char *save = stage_save("minecraft:stone");
 	const char *pack = test_folder();
 	test_pack_plain(pack, "minecraft:block/stone", 0xff0000ff);
-	const char *config = test_write_text(test_format("%s/conf", test_folder()), "");
+	const char *config = test_write_text(test_format("%s/conf", test_folder()), "version = 1");
 	struct instance instance =
 		instance_start(save, "--config", config, STILL, "--pack", pack, NULL);
 	AWAIT(reports(&instance, "view_complete", "true"));
@@ -251,7 +251,7 @@ static void changed_packs_and_mod_settings_apply(void **state)
 		AWAIT(shows(&instance, cut));
 	}
 	free(mod);
-	test_write_text(config, "");
+	test_write_text(config, "version = 1");
 	AWAIT(shows(&instance, plain));
 	assert_int_equal(instance_end(&instance, SIGTERM), 0);
 }

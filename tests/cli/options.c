@@ -148,6 +148,7 @@ static void config_errors_name_their_line(void **state)
 	(void)state;
 	const char *const rows[][2] = {
 		{"fov = 60\r\n\r\ndistanse = 4", "conf:3: \"distanse\" is not an option"},
+		{"", "conf: the file is empty"},
 		{"fov = wide", "conf:1: fov \"wide\": expected a number"},
 		{"fov = 60\nfov = 70", "conf:2: fov is also set on line 1"},
 		{"# note\nkiosk", "conf:2: expected \"key = value\""},
