@@ -296,7 +296,7 @@ has one. Its commands are:
 On the socket, a caller writes one such line and shuts down its side. The
 answer is a line of JSON, with *error* if it failed; a screenshot's bytes
 follow it. The limits are 4096 bytes a line, 4 MiB a tour, 16 callers at a time,
-1000 requests a second and 5 seconds to send one.
+1000 requests a second and 5 seconds of silence.
 
 # BENCHMARKS
 

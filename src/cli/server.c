@@ -24,6 +24,7 @@ struct call {
 	int fd;
 	struct loop_watch *watch;
 	struct loop_timer timeout;
+	int64_t deadline_ns;
 	char *bytes; /* the request, and then the answer */
 	size_t size, capacity, sent;
 };
@@ -49,22 +50,25 @@ static void unwatch(struct call *call)
 	call->watch = NULL;
 }
 
-static void hang_up(void *user)
+static void hang_up(struct call *call)
 {
-	struct call *call = user;
 	unwatch(call);
 	close(call->fd);
 	free(call->bytes);
 	*call = (struct call){0};
 }
 
+/* A frame may have held up the loop, so a caller is given up only after a look at the socket. */
 static void await(struct call *call, short events, loop_callback *ready)
 {
-	call->watch = loop_watch(call->server->loop, call->fd, events, ready, call);
-	loop_timer_set(call->server->loop, &call->timeout, clock_now_ns() + PATIENCE_NS);
+	bool late = clock_now_ns() >= call->deadline_ns;
+	call->watch = late ? NULL : loop_watch(call->server->loop, call->fd, events, ready, call);
 	if (!call->watch) {
 		hang_up(call);
+		return;
 	}
+	call->timeout = (struct loop_timer){.fire = ready, .user = call};
+	loop_timer_set(call->server->loop, &call->timeout, call->deadline_ns);
 }
 
 static void send_more(void *user)
@@ -73,7 +77,10 @@ static void send_more(void *user)
 	unwatch(call);
 	ssize_t put =
 		send(call->fd, call->bytes + call->sent, call->size - call->sent, MSG_NOSIGNAL);
-	call->sent += (size_t)MAX(put, 0);
+	if (put > 0) {
+		call->sent += (size_t)put;
+		call->deadline_ns = clock_now_ns() + PATIENCE_NS;
+	}
 	if (call->sent == call->size || (put < 0 && errno != EAGAIN)) {
 		hang_up(call);
 	} else {
@@ -110,7 +117,6 @@ static void take_request(struct call *call)
 	int64_t second = clock_now_ns() / NS_PER_S;
 	server->calls_in_second = second == server->second ? server->calls_in_second + 1 : 1;
 	server->second = second;
-	unwatch(call);
 	if (server->calls_in_second > SERVER_CALLS_PER_S) {
 		call_refuse(call, "over the limit of 1000 requests a second");
 	} else {
@@ -121,18 +127,27 @@ static void take_request(struct call *call)
 static void receive_more(void *user)
 {
 	struct call *call = user;
-	if (alloc_reserve(&call->bytes, &call->capacity, call->size + READ_BYTES, 1) < 0) {
-		hang_up(call);
-		return;
+	unwatch(call);
+	ssize_t got = 1;
+	while (got > 0 && call->size <= REQUEST_MAX_BYTES) {
+		if (alloc_reserve(&call->bytes, &call->capacity, call->size + READ_BYTES, 1) < 0) {
+			hang_up(call);
+			return;
+		}
+		got = read(call->fd, call->bytes + call->size, READ_BYTES);
+		if (got > 0) {
+			call->size += (size_t)got;
+			call->deadline_ns = clock_now_ns() + PATIENCE_NS;
+		}
 	}
-	ssize_t got = read(call->fd, call->bytes + call->size, READ_BYTES);
-	call->size += (size_t)MAX(got, 0);
-	if (got == 0) {
-		take_request(call);
-	} else if (got < 0 && errno != EAGAIN) {
-		hang_up(call);
-	} else if (call->size > REQUEST_MAX_BYTES) {
+	if (got > 0) {
 		call_refuse(call, "the request is over the limit of 4 MiB");
+	} else if (got == 0) {
+		take_request(call);
+	} else if (errno == EAGAIN) {
+		await(call, POLLIN, receive_more);
+	} else {
+		hang_up(call);
 	}
 }
 
@@ -157,8 +172,8 @@ static void accept_call(void *user)
 	}
 	int fd = accept4(server->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 	if (fd >= 0) {
-		*call = (struct call){server, fd, .timeout = {.fire = hang_up, .user = call}};
-		await(call, POLLIN, receive_more);
+		*call = (struct call){server, fd, .deadline_ns = clock_now_ns() + PATIENCE_NS};
+		receive_more(call);
 	} else if (errno != EAGAIN) {
 		rest(server);
 	}
