@@ -2,7 +2,7 @@
  * Shows chunk borders as translucent bands, through the air and the ground alike.
  *
  *   borders.color=R,G,B,A     each 0 to 255; default 255,214,64,110
- *   borders.heights=Y1,Y2     between which they stand; default 48,111
+ *   borders.heights=Y1,Y2     between which they stand; default all
  */
 #include <voxkiosk/mod.h>
 
@@ -11,7 +11,7 @@
 
 /* Written only by setup, so workers may read them. */
 static float color[4];
-static double heights[2] = {48, 111};
+static double heights[2] = {-1e9, 1e9};
 
 static int setup(struct vox_call *call)
 {
@@ -20,7 +20,8 @@ static int setup(struct vox_call *call)
 	vox_setting_numbers(call, "heights", heights, 2);
 	for (int i = 0; i < 4; i++) {
 		if (parts[i] < 0 || parts[i] > 255) {
-			return vox_panic(call, "each part of the setting color must be from 0 to 255");
+			return vox_panic(call,
+					 "each part of the setting color must be from 0 to 255");
 		}
 		color[i] = (float)(parts[i] / 255);
 	}
@@ -38,8 +39,9 @@ static struct vox_quad *band(struct vox_quad *quads, int west, const float s[2],
 		for (int i = 0; i < 4; i++) {
 			int corner = side ? 3 - i : i;
 			float along = s[corner == 1 || corner == 2];
-			quad->corner[i] = (struct vox_vertex){
-				.x = west ? GAP : along, .y = y[corner / 2], .z = west ? along : GAP};
+			quad->corner[i] = (struct vox_vertex){.x = west ? GAP : along,
+							      .y = y[corner / 2],
+							      .z = west ? along : GAP};
 		}
 	}
 	return quads + 2;

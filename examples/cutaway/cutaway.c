@@ -3,7 +3,7 @@
  *
  *   cutaway.height=Y                  the highest layer that stays; 40 unless there is a box
  *   cutaway.box=X1,Y1,Z1,X2,Y2,Z2     two opposite corners of what stays
- *   cutaway.light=N                   the least block light, 0 to 15; default 11
+ *   cutaway.light=N                   the least light, 0 to 15; default 13
  */
 #include <voxkiosk/mod.h>
 
@@ -21,7 +21,7 @@ static int setup(struct vox_call *call)
 {
 	double box[6] = {-1e9, -1e9, -1e9, 1e9, 1e9, 1e9};
 	double height = vox_setting_numbers(call, "box", box, 6) == VOX_ABSENT ? 40 : 1e9;
-	double level = 11;
+	double level = 13;
 	vox_setting_numbers(call, "height", &height, 1);
 	vox_setting_numbers(call, "light", &level, 1);
 	if (level < 0 || level > 15) {
@@ -51,7 +51,8 @@ static void hide_layer(struct vox_call *call, const int32_t origin[3], uint8_t y
 	for (uint8_t z = 0; z < 16; z++) {
 		for (uint8_t x = 0; x < 16; x++) {
 			if (!stays(origin[0] + x, origin[1] + y, origin[2] + z)) {
-				hidden[count++] = (struct vox_cell_visibility){.x = x, .y = y, .z = z};
+				hidden[count++] =
+					(struct vox_cell_visibility){.x = x, .y = y, .z = z};
 			}
 		}
 	}
@@ -61,7 +62,7 @@ static void hide_layer(struct vox_call *call, const int32_t origin[3], uint8_t y
 static int decide(struct vox_call *call, const struct vox_section *section)
 {
 	const int32_t origin[3] = {section->x * 16, section->y * 16, section->z * 16};
-	struct vox_section_visibility answer = {.tag = VOX_KEEP, .min_block_light = light};
+	struct vox_section_visibility answer = {.min_sky_light = light, .min_block_light = light};
 	int is_cut = 0;
 	for (int i = 0; i < 3; i++) {
 		if (origin[i] > high[i] || origin[i] + 15 < low[i]) {

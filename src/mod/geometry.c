@@ -119,6 +119,17 @@ static bool recipe_takes(struct mod_call *call, uint32_t cell)
 	return !call->error && recipe_applies(scratch->table, scratch->recipe, state);
 }
 
+/* All that mods have given a cell so far. */
+static uint32_t quads_in_cell(struct section_scratch *scratch, uint16_t cell)
+{
+	uint32_t count = scratch->builder.cell_quads[cell];
+	if (scratch->table) {
+		state_id state = section_states(scratch)[snapshot_index_of(cell)];
+		count += recipe_quad_count(scratch->table, state);
+	}
+	return count;
+}
+
 static void add_quad(struct mod_call *call, struct quad_converter *converter,
 		     const struct vox_quad *quad)
 {
@@ -130,7 +141,7 @@ static void add_quad(struct mod_call *call, struct quad_converter *converter,
 	bool attached = added.cell != QUAD_UNATTACHED;
 	if (call->hook == VOX_HOOK_RECIPE && !attached) {
 		mod_refuse(call, "a recipe's quad is not attached");
-	} else if (attached && builder->cell_quads[added.cell] == VOX_MAX_CELL_QUADS) {
+	} else if (attached && quads_in_cell(call->context, added.cell) >= VOX_MAX_CELL_QUADS) {
 		mod_refuse(call, "a cell has more than %d quads", VOX_MAX_CELL_QUADS);
 	} else if (call->hook != VOX_HOOK_RECIPE || recipe_takes(call, added.cell)) {
 		builder->quads[builder->quad_count++] = added;

@@ -115,43 +115,66 @@ static const struct batch *emit(struct plan *plan, const struct neighbourhood *a
 	return builder->quad_count || builder->change_count ? &scratch->batch : NULL;
 }
 
-int mods_lease(struct mods *mods, const struct mods_section *section, struct plan **plan)
+static int run_on_owner(struct mods *mods, struct section_scratch *scratch)
 {
-	struct section_scratch *scratch = section_begin(mods, LANE_OWNER, section);
-	const struct batch_builder *builder = &scratch->builder;
-	bool uses_workers = false;
 	batch_begin(&scratch->builder, NULL);
 	for (uint32_t i = 0; i < mods->count; i++) {
-		struct mod *mod = mods->order[i];
-		uses_workers |= adds_geometry(mod, true) || mod_listens(mod, VOX_HOOK_RECIPE);
-		if (adds_geometry(mod, false) &&
-		    fire(scratch, mod, VOX_HOOK_GEOMETRY, LANE_OWNER, 0) == -ENOMEM) {
+		if (adds_geometry(mods->order[i], false) &&
+		    fire(scratch, mods->order[i], VOX_HOOK_GEOMETRY, LANE_OWNER, 0) == -ENOMEM) {
 			return -ENOMEM;
 		}
 	}
-	*plan = NULL;
-	if (!uses_workers && !builder->quad_count && !mods->recipe_count) {
-		return 0;
-	}
+	return 0;
+}
 
+static bool uses_workers(const struct mods *mods)
+{
+	for (uint32_t i = 0; i < mods->count; i++) {
+		const struct mod *mod = mods->order[i];
+		if (adds_geometry(mod, true) || mod_listens(mod, VOX_HOOK_RECIPE)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Copies the lease with the owner thread's quads after it. */
+static struct lease *freeze(const struct lease *draft, const struct batch_builder *builder)
+{
 	size_t quad_bytes = builder->quad_count * sizeof(builder->quads[0]);
 	struct lease *lease = malloc(sizeof(*lease) + quad_bytes);
 	if (!lease) {
-		return -ENOMEM;
+		return NULL;
 	}
-	*lease = (struct lease){
-		.plan = {.emit = uses_workers ? emit : NULL, .bytes = sizeof(*lease) + quad_bytes},
-		.mods = mods,
-		.section = *section,
-		.batch = {.quads = lease->quads, .quad_count = (uint32_t)builder->quad_count},
-	};
+	*lease = *draft;
+	lease->plan.bytes = sizeof(*lease) + quad_bytes;
 	if (quad_bytes) {
 		memcpy(lease->quads, builder->quads, quad_bytes);
+		lease->batch = (struct batch){.quads = lease->quads,
+					      .quad_count = (uint32_t)builder->quad_count};
 		lease->plan.batches = &lease->batch;
 	}
+	return lease;
+}
+
+int mods_lease(struct mods *mods, const struct mods_section *section, struct plan **plan)
+{
+	struct lease draft = {
+		.plan.emit = uses_workers(mods) ? emit : NULL, .mods = mods, .section = *section};
 	if (mods->recipe_count &&
-	    !(lease->table = recipe_table_lease(mods, section->pack, &lease->plan))) {
-		free(lease);
+	    !(draft.table = recipe_table_lease(mods, section->pack, &draft.plan))) {
+		return -ENOMEM;
+	}
+	struct section_scratch *scratch = section_begin(mods, LANE_OWNER, section);
+	scratch->table = draft.table;
+	int error = run_on_owner(mods, scratch);
+	if (!error && !draft.plan.emit && !draft.table && !scratch->builder.quad_count) {
+		*plan = NULL;
+		return 0;
+	}
+	struct lease *lease = error ? NULL : freeze(&draft, &scratch->builder);
+	if (!lease) {
+		recipe_table_release(draft.table);
 		return -ENOMEM;
 	}
 	*plan = &lease->plan;

@@ -24,7 +24,7 @@ struct baked {
 struct recipe_table {
 	uint32_t references;
 	struct mods *mods;
-	struct pack *pack; /* retained */
+	struct pack *pack;  /* retained */
 	uint64_t listeners; /* by mod, whose recipe listener was on when it was made */
 	struct arena arena;
 	const struct baked **baked; /* by recipe, once it has been needed */
@@ -55,13 +55,15 @@ int32_t op_recipe(struct mod_call *call, const struct mod_request *request)
 	}
 	if (given->model[0]) {
 		if (recipe.action != VOX_REPLACE || recipe.callback) {
-			return mod_refuse(call, "only a replacement without a callback has a model");
+			return mod_refuse(call,
+					  "only a replacement without a callback has a model");
 		}
 		recipe.model = states_parse(mods->states, given->model);
 		if (recipe.model < 0) {
 			return recipe.model == -ENOMEM
 				       ? mod_refuse_memory(call)
-				       : mod_refuse(call, "\"%s\" is not a block state", given->model);
+				       : mod_refuse(call, "\"%s\" is not a block state",
+						    given->model);
 		}
 	}
 	if (alloc_reserve(&mods->recipes, &mods->recipe_capacity, mods->recipe_count + 1,
@@ -86,7 +88,8 @@ int32_t op_recipe_quads(struct mod_call *call, const struct mod_request *request
 	if (recipe->quad_count + request->count > VOX_MAX_CELL_QUADS) {
 		return mod_refuse(call, "a cell has more than %d quads", VOX_MAX_CELL_QUADS);
 	}
-	if (!recipe->quads && !(recipe->quads = malloc(VOX_MAX_CELL_QUADS * sizeof(*recipe->quads)))) {
+	if (!recipe->quads &&
+	    !(recipe->quads = malloc(VOX_MAX_CELL_QUADS * sizeof(*recipe->quads)))) {
 		return mod_refuse_memory(call);
 	}
 	const struct vox_quad *quads = request->in;
@@ -157,6 +160,28 @@ static bool first_conflict(struct mod_recipe *recipe)
 	return first;
 }
 
+static uint32_t appended_count(const struct resolved *resolved)
+{
+	return resolved->recipe.appended ? resolved->recipe.appended->quad_count : 0;
+}
+
+static uint32_t quad_count(const struct resolved *resolved)
+{
+	return appended_count(resolved) + (resolved->replacer ? resolved->replacer->quad_count : 0);
+}
+
+static bool fits(struct mod_recipe *recipe, const char *state, uint32_t other_quads)
+{
+	if (other_quads + recipe->quad_count <= VOX_MAX_CELL_QUADS) {
+		return true;
+	}
+	if (first_conflict(recipe)) {
+		log_error("mod %s: recipe %d is refused for %s: a cell has more than %d quads",
+			  recipe->mod->manifest.id, recipe->number, state, VOX_MAX_CELL_QUADS);
+	}
+	return false;
+}
+
 static int replace(struct recipe_table *table, struct mod_recipe *recipe, const char *state,
 		   struct resolved *resolved)
 {
@@ -181,7 +206,7 @@ static int replace(struct recipe_table *table, struct mod_recipe *recipe, const 
 	return 0;
 }
 
-static int append(struct recipe_table *table, struct mod_recipe *recipe, const char *state,
+static int append(struct recipe_table *table, const struct mod_recipe *recipe,
 		  struct resolved *resolved)
 {
 	const struct model *before = resolved->recipe.appended;
@@ -191,13 +216,6 @@ static int append(struct recipe_table *table, struct mod_recipe *recipe, const c
 		return baked ? 0 : -ENOMEM;
 	}
 	uint32_t count = before->quad_count + baked->model.quad_count;
-	if (count > VOX_MAX_CELL_QUADS) {
-		if (first_conflict(recipe)) {
-			log_error("mod %s: recipe %d is refused for %s: a cell has more than %d quads",
-				  recipe->mod->manifest.id, recipe->number, state, VOX_MAX_CELL_QUADS);
-		}
-		return 0;
-	}
 	struct baked *joined =
 		arena_alloc(&table->arena, sizeof(*joined) + count * sizeof(joined->quads[0]));
 	if (!joined) {
@@ -219,9 +237,13 @@ static int apply(struct recipe_table *table, struct mod_recipe *recipe, const ch
 		resolved->recipe.hidden = true;
 		return 0;
 	case VOX_REPLACE:
-		return replace(table, recipe, state, resolved);
+		return fits(recipe, state, appended_count(resolved))
+			       ? replace(table, recipe, state, resolved)
+			       : 0;
 	case VOX_APPEND:
-		return recipe->callback ? 0 : append(table, recipe, state, resolved);
+		return !recipe->callback && fits(recipe, state, quad_count(resolved))
+			       ? append(table, recipe, resolved)
+			       : 0;
 	default:
 		resolved->tinter = recipe;
 		resolved->recipe.tinted = !recipe->callback;
@@ -236,7 +258,8 @@ static int resolve(struct recipe_table *table, state_id state)
 	struct resolved *resolved = NULL;
 	for (size_t i = 0; i < mods->recipe_count; i++) {
 		struct mod_recipe *recipe = &mods->recipes[i];
-		if (!recipe_is_live(recipe) || !state_set_has(recipe->states, mods->states, state)) {
+		if (!recipe_is_live(recipe) ||
+		    !state_set_has(recipe->states, mods->states, state)) {
 			continue;
 		}
 		resolved = resolved ? resolved : arena_alloc(&table->arena, sizeof(*resolved));
@@ -312,6 +335,12 @@ bool recipe_applies(const struct recipe_table *table, const struct mod_recipe *r
 		return state_set_has(recipe->states, table->mods->states, state);
 	}
 	return recipe == resolved->replacer || recipe == resolved->tinter;
+}
+
+uint32_t recipe_quad_count(const struct recipe_table *table, state_id state)
+{
+	const struct resolved *resolved = (const struct resolved *)table->by_state[state];
+	return resolved ? quad_count(resolved) : 0;
 }
 
 const struct recipe *mods_recipe(struct mods *mods, struct pack *pack, state_id state)

@@ -18,6 +18,9 @@ void recipe_table_release(struct recipe_table *table);
 bool recipe_applies(const struct recipe_table *table, const struct mod_recipe *recipe,
 		    state_id state);
 
+/* The quads that recipes gave the state in setup. Any thread. */
+uint32_t recipe_quad_count(const struct recipe_table *table, state_id state);
+
 /* False for a callback whose listener is off. */
 static inline bool recipe_is_live(const struct mod_recipe *recipe)
 {

@@ -29,8 +29,8 @@ struct section_scratch {
 
 	struct batch_builder builder;
 	struct batch batch;
-	const struct recipe_table *table; /* these two while a recipe listener runs */
-	const struct mod_recipe *recipe;
+	const struct recipe_table *table; /* of the plan, or NULL */
+	const struct mod_recipe *recipe;  /* while its listener runs */
 	size_t tints_left;
 };
 
