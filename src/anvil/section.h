@@ -93,5 +93,8 @@ static inline biome_id section_biome(const struct section *section, uint32_t cel
 
 static inline uint8_t section_light_at(const struct section_light *light, uint32_t cell)
 {
-	return light->nibbles ? (light->nibbles[cell >> 1] >> (cell & 1) * 4) & 15 : light->uniform;
+	if (!light->nibbles) {
+		return light->uniform;
+	}
+	return (uint8_t)(light->nibbles[cell >> 1] >> (cell & 1) * 4) & 15;
 }

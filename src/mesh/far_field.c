@@ -180,7 +180,7 @@ static void tally_layer(struct reduction *reduction, const struct section *secti
 /* Rounded up, so that a cell is dark only if all of it is. */
 static uint8_t mean_light(uint32_t sum, uint32_t count)
 {
-	return sum ? (uint8_t)((sum * 16 + count - 1) / count) : 0;
+	return (uint8_t)(sum ? (sum * 16 + count - 1) / count : 0);
 }
 
 /*

@@ -44,8 +44,8 @@ static struct rectangle rectangle_of(const struct rig *rig, const struct publish
 	struct quad_paint paint = mesh->shades[light >> 48].paint;
 	struct rectangle out = {.facing = shape->light_face,
 				.color = paint.tint,
-				.sky = (light & 63) / 4,
-				.block = (light >> 6 & 63) / 4,
+				.sky = (uint32_t)(light & 63) / 4,
+				.block = (uint32_t)(light >> 6 & 63) / 4,
 				.water = index >= mesh->quad_count - mesh->translucent_count};
 	double base[3] = {at->pos.x * 16.0 + (quad.place & 15),
 			  at->pos.y * 16.0 + (quad.place >> 8 & 15) + paint.offset[1] / 256.0,
