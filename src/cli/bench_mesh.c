@@ -58,18 +58,20 @@ static int measure(const struct bench_square *square, bool merge, json_t *result
 	}
 	struct tally sum = pass.tally;
 	return result_add(result,
-			  json_pack("{sIsIsIsIsIsfsf}", "sections", (json_int_t)sum.sections, "faces",
-				    (json_int_t)sum.faces, "quads", (json_int_t)sum.quads, "shades",
-				    (json_int_t)sum.shades, "clusters", (json_int_t)sum.clusters,
-				    "cpu_us_per_section", (double)best_ns / 1e3 / (double)sum.sections,
-				    "bytes_per_face", (double)sum.bytes / (double)MAX(sum.faces, 1U)));
+			  json_pack("{sIsIsIsIsIsfsf}", "sections", (json_int_t)sum.sections,
+				    "faces", (json_int_t)sum.faces, "quads", (json_int_t)sum.quads,
+				    "shades", (json_int_t)sum.shades, "clusters",
+				    (json_int_t)sum.clusters, "cpu_us_per_section",
+				    (double)best_ns / 1e3 / (double)sum.sections, "bytes_per_face",
+				    (double)sum.bytes / (double)MAX(sum.faces, 1U)));
 }
 
 int bench_mesh(const struct options *options, json_t *result)
 {
 	struct bench_square square;
 	int error = bench_square_open(&square, &options->settings);
-	error = error ? error : measure(&square, !(options->settings.without & STAGE_MERGE), result);
+	error = error ? error
+		      : measure(&square, !(options->settings.without & STAGE_MERGE), result);
 	bench_square_close(&square);
 	return error;
 }

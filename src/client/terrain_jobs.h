@@ -46,7 +46,6 @@ void terrain_job_submit(struct terrain_job *job);
 /* The job's column, or NULL if the part of the token that its tasks share no longer holds. */
 struct terrain_column *terrain_job_column(const struct terrain_job *job);
 
-/* These two are for any thread. The first adds to the bytes in flight unless they would pass
- * `limit`. */
+/* Any thread, both. The first adds to the bytes in flight unless they would pass `limit`. */
 bool terrain_charge(struct terrain *terrain, size_t bytes, size_t limit);
 void terrain_warn_oversized(struct terrain *terrain, struct section_pos pos);

@@ -63,8 +63,8 @@ struct cells {
 void cells_begin(struct cells *cells, struct pack *pack, const struct neighbourhood *around);
 void cells_finish(struct cells *cells);
 
-/* A snapshot_mapper for the pack's states as they are. */
-void cells_map_states(void *cells, const state_id *palette, uint32_t count, uint32_t *words);
+/* A snapshot_mapper for the pack's states as they are; `user` is the cells. */
+void cells_map_states(void *user, const state_id *palette, uint32_t count, uint32_t *words);
 /* The word, without light, of a new kind. */
 uint32_t cells_add_kind(struct cells *cells, const struct kind *kind);
 /* Has a kind drawn as `block`. Its fluid stays. */

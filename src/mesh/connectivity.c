@@ -1,4 +1,4 @@
-/* Which sides of a section are joined by open cells: a flood fill, a layer of bits at a time. */
+/* What a section hides: its opaque cells, and which of its sides are joined by open ones. */
 #include "mesh/stages.h"
 
 /* Sixteen rows along z, one for each x. */
@@ -35,8 +35,7 @@ static ALWAYS_INLINE void spread(layer *cells, const layer *open)
 	}
 }
 
-/* Takes the cells that are joined to `start` out of `open`, and returns the sides that they touch.
- */
+/* Takes the cells joined to `start` out of `open`, and returns the sides that they touch. */
 static ALWAYS_INLINE uint32_t flood(layer *open, int start_y, const layer *start)
 {
 	layer seeds[16] = {{0}};

@@ -76,8 +76,8 @@ uint32_t draft_add_shape(struct draft *draft, const struct quad_shape *shape)
 	/* Sprite ids differ from run to run, and the mesh must not. */
 	uint64_t hash = XXH3_64bits(shape, offsetof(struct quad_shape, sprite));
 	uint32_t *recent = &draft->recent_shapes[hash % ARRAY_LEN(draft->recent_shapes)];
-	if (*recent < draft->shape_count &&
-	    memcmp(&draft->shapes[*recent], shape, sizeof(*shape)) == 0) {
+	if (*recent < draft->shape_count && memcmp((const void *)&draft->shapes[*recent],
+						   (const void *)shape, sizeof(*shape)) == 0) {
 		return SHAPE_LIMIT + *recent;
 	}
 	if (!reserve(draft, &draft->shapes, &draft->shape_capacity, draft->shape_count + 1,
@@ -148,6 +148,9 @@ static ALWAYS_INLINE void merge_along(struct draft_quad *quads, const uint16_t *
 VECTOR_CLONES
 void draft_merge(struct draft *draft, size_t first, enum face face, uint32_t back)
 {
+	if (draft->quad_count - first < 2) {
+		return;
+	}
 	const struct axis axes[] = {{face >= FACE_WEST ? 4 : 0, 12, MERGES_S},
 				    {face <= FACE_UP ? 4 : 8, 16, MERGES_T}};
 	struct draft_quad *quads = draft->quads + first;

@@ -1,5 +1,4 @@
-/* A mesh while it is being made: quads in the order that they were found, with shades and shapes.
- */
+/* A mesh in the making: quads in the order that they were found, with shades and shapes. */
 #pragma once
 
 #include "base/util.h"
@@ -125,7 +124,7 @@ static inline uint64_t bounds_of_side(enum face face)
 	uint64_t bounds = 0;
 #pragma GCC unroll 3
 	for (int axis = 0; axis < 3; axis++) {
-		int step = face_step(face)[axis];
+		int8_t step = face_step(face)[axis];
 		uint64_t ends = step == 0 ? 3 : step < 0 ? 1 : 2;
 		bounds |= ends << (axis * BOUNDS_BITS + BOUNDS_BIAS);
 	}

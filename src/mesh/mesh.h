@@ -97,9 +97,8 @@ struct mesh {
 	const float (*centres)[3];
 	bool needs_sorting; /* false when the stored order is right from every side (level water) */
 
-	uint32_t face_count;   /* before merging */
-	uint64_t connectivity; /* bit a * 6 + b: face b can be seen through the section from face a
-				*/
+	uint32_t face_count;     /* before merging */
+	uint64_t connectivity;   /* bit a * 6 + b: side b can be seen from side a */
 	uint16_t occluders[256]; /* bit x of row y << 4 | z: the cell blocks every line of sight */
 	size_t bytes;            /* of the whole allocation, for budgets */
 };

@@ -26,8 +26,7 @@ enum {
 struct visibility {
 	bool hide_terrain; /* no quads at all, unattached ones included */
 	bool by_cell;      /* false when `cells` is unused, and all of them are shown */
-	/* A floor on the light of its quads, 0-15: the world stores none inside what gets hidden.
-	 */
+	/* A floor on its quads' light, 0-15: the world stores none inside what gets hidden. */
 	uint8_t min_sky, min_block;
 	uint8_t cells[SECTION_CELLS];
 };

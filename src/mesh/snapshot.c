@@ -252,8 +252,7 @@ void snapshot_biomes(const struct neighbourhood *around, biome_id *biomes)
 	}
 	for (int y = -1; y <= 16; y++) {
 		for (int z = -1; z <= 16; z++, biomes += SNAPSHOT_SIDE) {
-			/* Where biomes are kept for 4x4x4 blocks, most rows repeat an earlier one.
-			 */
+			/* With a biome for 4x4x4 blocks, most rows repeat an earlier one. */
 			int back = y > 0 && (y & 3)   ? SNAPSHOT_LAYER
 				   : z > 0 && (z & 3) ? SNAPSHOT_SIDE
 						      : 0;

@@ -49,5 +49,5 @@ void fluids_add(struct mesher *mesher, enum fluid fluid);
 /* connectivity.c: from the cells that block sight, as in struct mesh. */
 uint64_t connectivity_of(const struct cell_set *occluders);
 
-/* The same cells as the rows of struct mesh. */
+/* connectivity.c: the same cells as the rows of struct mesh. */
 void occluders_turn(const struct cell_set *set, uint16_t *occluders);

@@ -292,7 +292,8 @@ static void hide_near_gold(struct terrain_hooks *base, const struct neighbourhoo
 	if (hooks->write_once) {
 		hooks->write_once = false;
 		struct section_pos pos = around->pos;
-		terrain_rig_write(hooks->rig, (struct block_pos){pos.x * 16, pos.y * 16, pos.z * 16},
+		terrain_rig_write(hooks->rig,
+				  (struct block_pos){pos.x * 16, pos.y * 16, pos.z * 16},
 				  "gold_block");
 	}
 	state_id states[SNAPSHOT_CELLS];
@@ -380,10 +381,17 @@ static void admission_waits_for_the_budget(void **state)
 	assert_in_range(stats.flight_peak_bytes, 100 * MIB, TERRAIN_FLIGHT_BYTES);
 	assert_int_equal(stats.flight_bytes, 0);
 
-	hooks.plan_bytes = MESH_BYTES_LIMIT + 1;
-	terrain_raise(rig->terrain, EPOCH_MODS);
-	terrain_rig_settle(rig);
-	assert_int_equal(terrain_rig_all_faces(rig), 7 * 6);
+	/* Past the limit of a section, by its plan and then by its mesh, the blocks still show. */
+	struct batch second = hooks.batch;
+	rig->view.distance = 0;
+	for (int by_mesh = 0; by_mesh < 2; by_mesh++) {
+		hooks.plan_bytes = by_mesh ? 0 : MESH_BYTES_LIMIT + 1;
+		hooks.batch.next = by_mesh ? &second : NULL;
+		terrain_raise(rig->terrain, EPOCH_MODS);
+		terrain_rig_settle(rig);
+		assert_int_equal(terrain_rig_faces(rig, origin), 6);
+	}
+	assert_int_equal(test_log_count("limit of 32 MiB"), 1);
 	assert_int_equal(hooks.leases, hooks.releases);
 	terrain_set_hooks(rig->terrain, NULL);
 	free(quads);
@@ -395,7 +403,8 @@ static void a_shared_column_is_charged_once(void **state)
 	size_t column_bytes = 0;
 	for (int32_t i = 0; i < 25; i++) {
 		terrain_rig_put(rig, (struct block_pos){i % 5 * 16, 5, i / 5 * 16}, "stone");
-		const struct world_column *put = world_column(rig->world, (struct column_pos){i % 5, i / 5});
+		const struct world_column *put =
+			world_column(rig->world, (struct column_pos){i % 5, i / 5});
 		for (uint32_t y = 0; y < RIG_SECTIONS; y++) {
 			column_bytes += put->column->sections[y]->bytes;
 		}
@@ -406,7 +415,8 @@ static void a_shared_column_is_charged_once(void **state)
 
 static void random_event(struct terrain_rig *rig, uint64_t *seed)
 {
-	static const char *const blocks[] = {"stone", "glass", "water", "air", "torch", "gold_block"};
+	static const char *const blocks[] = {"stone", "glass", "water",
+					     "air",   "torch", "gold_block"};
 	static const int32_t near_borders[] = {-17, -16, -1, 0, 1, 15, 16, 31};
 	struct block_pos pos = {near_borders[test_random(seed, 8)],
 				near_borders[1 + test_random(seed, 7)],
@@ -434,7 +444,9 @@ static void random_event(struct terrain_rig *rig, uint64_t *seed)
 static void any_history_ends_like_a_fresh_load(void **state)
 {
 	struct terrain_rig *rig = *state;
-	struct test_hooks hooks = {{.decide = hide_near_gold, .lease = lease_plan, .release = release_plan}, .rig = rig};
+	struct test_hooks hooks = {
+		{.decide = hide_near_gold, .lease = lease_plan, .release = release_plan},
+		.rig = rig};
 	uint64_t seed = 1;
 	for (int round = 0; round < 40; round++) {
 		if (round == 20) {

@@ -162,7 +162,8 @@ static void check_snapshot(struct mesh_scene *scene)
 			assert_int_equal(scene->states[i], STATE_MISSING);
 		} else {
 			assert_int_equal(scene->states[i], mesh_scene_at(scene, x, y, z)->state);
-			assert_int_equal(scene->biomes[i], mesh_scene_at(scene, x & ~3, y & ~3, z & ~3)->biome);
+			assert_int_equal(scene->biomes[i],
+					 mesh_scene_at(scene, x & ~3, y & ~3, z & ~3)->biome);
 		}
 	}
 }
@@ -238,7 +239,8 @@ static void scatter(struct mesh_scene *scene, uint64_t *seed, int round)
 			scene, i < ARRAY_LEN(names) ? names[i] : test_format("more:b%u", i));
 	}
 	state_id stone = mesh_scene_state(scene, "stone");
-	biome_id biomes[] = {BIOME_PLAINS, (biome_id)states_biome(pack_states(scene->pack), "minecraft:desert")};
+	biome_id biomes[] = {BIOME_PLAINS,
+			     (biome_id)states_biome(pack_states(scene->pack), "minecraft:desert")};
 	uint32_t stone_share = test_random(seed, 90);
 	bool boxes = round % 3 == 0;
 	for (int i = 0; i < SCENE_SIDE * SCENE_SIDE * SCENE_SIDE; i++) {
@@ -278,9 +280,9 @@ static void faces_light_and_sight_match_the_reference(void **state)
 		}
 		merged += scene->face_count - scene->mesh->quad_count;
 		check_sight(scene);
- check_snapshot(scene);
-}
-assert_true(merged > 2000);
+		check_snapshot(scene);
+	}
+	assert_true(merged > 2000);
 }
 
 static void a_mesh_does_not_depend_on_what_came_before(void **state)

@@ -1,6 +1,6 @@
 /*
- * The yardstick for `bench mesh`: stb_voxel_render on the same sections. It takes that command's
- * world and options. It meshes only opaque cubes with smooth light, and making its input is not timed.
+ * The yardstick for `bench mesh`, whose arguments it takes: stb_voxel_render on the same sections.
+ * It meshes only opaque cubes with smooth light, and making its input is not timed.
  */
 #include "base/clock.h"
 #include "cli/bench_square.h"

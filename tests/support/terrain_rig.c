@@ -72,17 +72,19 @@ struct terrain_rig *terrain_rig_generating(const struct column *(*generate)(stru
 	rig->pack = open_pack(rig->states, NULL);
 	assert_non_null(rig->loop = loop_create(false));
 	assert_non_null(rig->pool = pool_create(rig->loop, 2, false));
-	assert_non_null(rig->world = world_create(&(struct world_options){.loop = rig->loop,
-									  .pool = rig->pool,
-									  .pack = rig->pack,
-									  .generate = generate,
-									  .has_sky = true,
-									  .min_y = RIG_MIN_SECTION * 16,
-									  .height = RIG_SECTIONS * 16}));
-	struct terrain_options options = {rig->world, rig->pool, rig->pack, {keep_mesh, drop_mesh, rig},
-					  true, job_begins};
+	assert_non_null(rig->world =
+				world_create(&(struct world_options){.loop = rig->loop,
+								     .pool = rig->pool,
+								     .pack = rig->pack,
+								     .generate = generate,
+								     .has_sky = true,
+								     .min_y = RIG_MIN_SECTION * 16,
+								     .height = RIG_SECTIONS * 16}));
+	struct terrain_options options = {
+		rig->world, rig->pool, rig->pack, {keep_mesh, drop_mesh, rig}, true, job_begins};
 	assert_non_null(rig->terrain = terrain_create(&options));
-	view_init(&rig->view, &(struct camera){8, 40, 8, 0, 0, 70}, (struct rect){0, 0, 160, 90}, 8, 0);
+	view_init(&rig->view, &(struct camera){8, 40, 8, 0, 0, 70}, (struct rect){0, 0, 160, 90}, 8,
+		  0);
 	return rig;
 }
 
@@ -116,8 +118,8 @@ state_id terrain_rig_state(struct terrain_rig *rig, const char *state)
 
 void terrain_rig_put(struct terrain_rig *rig, struct block_pos pos, const char *state)
 {
-	struct column *column =
-		column_create((struct column_pos){pos.x >> 4, pos.z >> 4}, RIG_MIN_SECTION, RIG_SECTIONS);
+	struct column *column = column_create((struct column_pos){pos.x >> 4, pos.z >> 4},
+					      RIG_MIN_SECTION, RIG_SECTIONS);
 	assert_non_null(column);
 	column->lit = true;
 	column->sky_above = 15;
@@ -126,8 +128,9 @@ void terrain_rig_put(struct terrain_rig *rig, struct block_pos pos, const char *
 		if (state && pos.y >> 4 == RIG_MIN_SECTION + i) {
 			cells[cell_of(pos)] = terrain_rig_state(rig, state);
 		}
-		column->sections[i] = section_create(cells, NULL, (struct section_light){.uniform = 15},
-						     (struct section_light){0});
+		column->sections[i] =
+			section_create(cells, NULL, (struct section_light){.uniform = 15},
+				       (struct section_light){0});
 		assert_non_null(column->sections[i]);
 	}
 	assert_int_equal(world_put_column(rig->world, column), 0);
@@ -168,7 +171,8 @@ static void run_until_left(struct terrain_rig *rig, uint32_t jobs)
 	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS;; assert_true(clock_now_ns() < end_ns)) {
 		bool more = terrain_rig_update(rig);
 		struct terrain_stats stats = terrain_stats(rig->terrain);
-		if (jobs ? stats.jobs == jobs && stats.waiting == 0 : terrain_complete(rig->terrain)) {
+		if (jobs ? stats.jobs == jobs && stats.waiting == 0
+			 : terrain_complete(rig->terrain)) {
 			return;
 		}
 		assert_int_equal(loop_dispatch(rig->loop, more ? 0 : end_ns), 0);
@@ -232,8 +236,9 @@ void terrain_rig_assert_fresh(struct terrain_rig *rig)
 		struct section_pos pos = {(int32_t)((int64_t)entry->key >> 40), (int16_t)entry->key,
 					  (int32_t)((int64_t)(entry->key << 24) >> 40)};
 		struct section_pos eye = section_of(camera_block(&rig->view.camera));
-		if (entry->value && column_in_range((struct column_pos){pos.x, pos.z},
-						    (struct column_pos){eye.x, eye.z}, rig->view.distance)) {
+		if (entry->value &&
+		    column_in_range((struct column_pos){pos.x, pos.z},
+				    (struct column_pos){eye.x, eye.z}, rig->view.distance)) {
 			assert_int_equal(keep_mesh(&kept, pos, entry->value), 0);
 		}
 	}
