@@ -54,6 +54,7 @@ int far_field_begin(struct far_field *field, const struct far_style *style, stru
 		for (size_t i = 0; i < style->restyling_count; i++) {
 			struct far_paint *paint = &field->paints[style->restylings[i].state];
 			paint->look = style->restylings[i].look;
+			paint->hidden = paint->look.kind == FAR_AIR;
 			far_paint_mix(paint, style->pack, BIOME_PLAINS);
 		}
 	}
@@ -257,6 +258,19 @@ static uint32_t lowest_open_section(const struct column *column)
 	return index;
 }
 
+static bool has_hidden_states(const struct far_field *field, const struct column *column)
+{
+	for (uint32_t i = 0; field->style.restyling_count && i < column->section_count; i++) {
+		const struct section *section = column->sections[i];
+		for (uint32_t entry = 0; entry < section->palette_count; entry++) {
+			if (field->paints[section->palette[entry]].hidden) {
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
 static bool is_buried(const struct reduction *reduction)
 {
 	uint32_t count = reduction->across * reduction->across;
@@ -353,7 +367,7 @@ int far_field_add(struct far_field *field, int32_t x, int32_t z, const struct co
 	}
 	/* Without daylight nothing tells a cave from the open, and what mods hide lays caves open.
 	 */
-	bool keep_caves = !field->style.has_sky || visibility;
+	bool keep_caves = !field->style.has_sky || visibility || has_hidden_states(field, column);
 	uint32_t lowest_open = keep_caves ? 0 : lowest_open_section(column);
 	int error = 0;
 	for (uint32_t index = top; index-- > 0 && !error;) {

@@ -49,6 +49,7 @@ struct far_paint {
 	struct far_look look;
 	biome_id biome;
 	bool known;
+	bool hidden; /* by a mod */
 };
 
 /* `tint`, if not NULL, colours all of the block in place of its own tint. */

@@ -407,6 +407,35 @@ static const char *plateau(void *user, struct block_pos pos)
 	return pos.y < *(int32_t *)user ? "minecraft:stone" : NULL;
 }
 
+/* Dirt between two layers of stone, and a low cave under them. */
+static const char *strata(void *user, struct block_pos pos)
+{
+	(void)user;
+	return pos.y > 12 || pos.y == 2 ? NULL : pos.y == 8 ? "minecraft:dirt" : "minecraft:stone";
+}
+
+static void caves_are_left_out_unless_a_mod_lays_them_open(void **state)
+{
+	(void)state;
+	struct test_chunk unlit = {.block = strata, .section_count = 1};
+	struct rig rig;
+	open_rig(&rig, test_save(&unlit, (struct column_pos){0, 0}, (struct column_pos){0, 0}),
+		 NULL);
+	look_from(&rig, 0, 100, 12);
+	settle(&rig);
+	const double inside[3] = {8.3, 10, 8.3};
+	const double down[3] = {0, -1, 0};
+	assert_null(cast(&rig, inside, down, false));
+
+	struct hiding hiding = {.hooks.recipe = recipe_of,
+				.recipe = {.hidden = true},
+				.restyled = (state_id)states_parse(rig.world.states, "dirt")};
+	terrain_set_hooks(rig.terrain, &hiding.hooks);
+	settle(&rig);
+	assert_true(cast(&rig, inside, down, false)->low[1] == 9);
+	close_rig(&rig);
+}
+
 static void follows_saves_and_outlasts_torn_ones(void **state)
 {
 	(void)state;
@@ -455,6 +484,7 @@ int main(void)
 		cmocka_unit_test(levels_swap_with_no_gap_and_no_overlap),
 		cmocka_unit_test(memory_grows_with_the_picture_and_not_the_area),
 		cmocka_unit_test(mods_hide_far_terrain_too),
+		cmocka_unit_test(caves_are_left_out_unless_a_mod_lays_them_open),
 		cmocka_unit_test(follows_saves_and_outlasts_torn_ones),
 	};
 	return test_main(tests);
