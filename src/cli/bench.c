@@ -61,7 +61,7 @@ int command_bench(const struct options *options)
 	/* In the order of BENCH_STAGES. */
 	static bench_stage *const stages[] = {bench_decode, bench_mesh,     bench_load,
 					      bench_frame,  bench_entities, bench_display,
-					      bench_all};
+					      bench_mods,   bench_all};
 	const char *name = options->words.count ? options->words.items[0] : "";
 	int stage = value_choice(name, strlen(name), BENCH_STAGES);
 	if (stage < 0) {

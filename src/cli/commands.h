@@ -19,7 +19,7 @@ int command_outputs(const struct options *options);
 int command_bench(const struct options *options);
 int command_ctl(const struct options *options);
 
-#define BENCH_STAGES "decode mesh load frame entities display all"
+#define BENCH_STAGES "decode mesh load frame entities display mods all"
 
 /* A stage adds its figures to the object `result`, and prints nothing on stdout. */
 int bench_decode(const struct options *options, json_t *result);
@@ -28,6 +28,7 @@ int bench_entities(const struct options *options, json_t *result);
 int bench_load(const struct options *options, json_t *result);
 int bench_frame(const struct options *options, json_t *result);
 int bench_display(const struct options *options, json_t *result);
+int bench_mods(const struct options *options, json_t *result);
 
 /* The display, or with --headless its stand-in. NULL when out of memory. */
 struct presenter *live_presenter(const struct options *options, struct loop *loop);

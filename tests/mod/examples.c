@@ -23,8 +23,8 @@ static struct picture shot(const char *mod)
 	const char *path = test_format("%s/shot.png", test_folder());
 	struct test_output output =
 		test_voxkiosk("shot", test_fixture("forest-1.19"), "--pack", "builtin", "--size",
-			      "320x180", "--distance", "3", "--camera", "CAMERA", "-o", path,
-			      mod ? "--mod" : NULL, mod, NULL);
+			      "320x180", "--distance", "3", "--camera", "-30,100,-200,90,40", "-o",
+			      path, mod ? "--mod" : NULL, mod, NULL);
 	assert_int_equal(output.status, 0);
 	assert_null(strstr(output.err, "mod "));
 	struct picture picture;

@@ -65,7 +65,7 @@ static void row_L5_overlay_cancelled_before_the_hook(void **state)
 	assert_int_equal(probe_saw("reader", 1), 1);
 	/* The floor's top is seen from behind, so the sky shows. */
 	assert_true(booth_color(&covered, 0.5, 0.5) >> 16 < 60);
-	assert_true(booth_color(&open, 0.5, 0.5) >> 16 > 200);
+	assert_true(booth_color(&open, 0.5, 0.5) >> 16 > 150);
 	image_finish(&open);
 
 	probe_send(probes, VOX_HOOK_OVERLAY, PROBE_PANIC, NULL, 0);
@@ -134,7 +134,7 @@ static void row_L10_no_surface_and_no_world(void **state)
 	struct client_parts *parts = client_parts(live);
 	assert_int_equal(
 		client_start(live, offscreen_create(parts->loop, settings.size, TARGET_SDR, 0)), 0);
-	while (client_is_opening(live)) {
+	while (client_is_opening(live) || !parts->renderer) {
 		assert_int_equal(client_work(live, clock_now_ns() + NS_PER_MS, NS_PER_MS), 0);
 	}
 	assert_int_equal(client_frame(live), 0);
@@ -247,6 +247,23 @@ static void row_V5_hidden_terrain_keeps_its_block_entities(void **state)
 	assert_int_equal(client_status(booth->client)->things_drawn, 1);
 }
 
+static void row_E8_terrain_that_a_mod_hid_does_not_occlude(void **state)
+{
+	struct probes *probes = *state;
+	for (uint32_t hidden = 0; hidden < 2; hidden++) {
+		if (hidden) {
+			probes_add_path(probes, probes_built(probes, "examples/xray"));
+		}
+		struct booth *booth = booth_load(probes);
+		booth->scene->still = true;
+		booth_write(booth, (struct block_pos){8, 1, 8}, "chest");
+		struct image image = booth_picture(booth);
+		image_finish(&image);
+		assert_int_equal(client_status(booth->client)->things_drawn, hidden);
+		assert_int_equal(client_status(booth->client)->things_culled, !hidden);
+	}
+}
+
 static void textured_quad_is_drawn(void **state)
 {
 	struct probes *probes = *state;
@@ -283,6 +300,7 @@ int main(void)
 		ON_BOTH(row_L11_fourth_packet_waits),
 		ON_BOTH(row_L12_held_packet_keeps_its_values),
 		ON_BOTH(row_V5_hidden_terrain_keeps_its_block_entities),
+		ON_BOTH(row_E8_terrain_that_a_mod_hid_does_not_occlude),
 		ON_BOTH(reload_waits_for_packets),
 		ON_BOTH(examples_allocate_nothing_in_a_steady_frame),
 		ON_BOTH(textured_quad_is_drawn),

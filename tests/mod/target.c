@@ -1,5 +1,7 @@
 #include "tests/support/booth.h"
 
+#include "base/clock.h"
+
 #define HOOK VOX_HOOK_TARGET
 #define DRAW VOX_HOOK_DRAW
 #define RED VOX_RGBA(255, 0, 0, 0)
@@ -208,6 +210,9 @@ static void row_T10_resource_reload_and_device_recovery(void **state)
 
 	uint32_t device = gpu_caps(booth->parts->gpu)->generation;
 	booth->parts->presenter->ops->recover(booth->parts->presenter);
+	while (!booth->parts->renderer) {
+		assert_int_equal(client_work(booth->client, NEVER_NS, NS_PER_MS), 0);
+	}
 	assert_int_not_equal(gpu_caps(booth->parts->gpu)->generation, device);
 	assert_int_equal(probe_saw("a", BOOTH_WIDTH), 3);
 	assert_true(booth_same_pictures(booth_picture(booth), before));
