@@ -78,13 +78,9 @@ static int write_path(const char *path, int flags, const void *data, size_t size
 int file_replace(const char *path, const void *data, size_t size)
 {
 	struct stat status;
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-		return write_path(path, 0, data, size);
-	}
-	/* Renaming onto a link would replace the link, not the file that it names. */
-	char target[PATH_MAX];
-	if (realpath(path, target)) {
-		path = target;
+	/* Renaming onto a link, such as /dev/stdout, would replace the link itself. */
+	if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		return write_path(path, O_CREAT | O_TRUNC, data, size);
 	}
 	char part[PATH_MAX + 32];
 	snprintf(part, sizeof(part), "%s.%d.part", path, (int)getpid());

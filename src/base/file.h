@@ -12,5 +12,5 @@ int file_read(int folder, const char *path, size_t limit_bytes, char **data, siz
 /* Writes all of `data`, through short writes and signals. */
 int file_write_all(int fd, const void *data, size_t size);
 
-/* Replaces `path` whole or not at all. Devices and pipes are written in place. */
+/* Replaces `path` whole or not at all. Links, devices and pipes are written in place. */
 int file_replace(const char *path, const void *data, size_t size);

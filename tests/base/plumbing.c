@@ -93,6 +93,18 @@ static void a_failed_write_keeps_the_old_file(void **state)
 	assert_int_equal(rmdir(folder), 0);
 }
 
+static void a_link_is_written_through_and_stays(void **state)
+{
+	(void)state;
+	const char *folder = test_folder();
+	const char *link = test_format("%s/link", folder);
+	assert_int_equal(symlink("absent", link), 0);
+	assert_int_equal(file_replace(link, "new", 3), 0);
+	char target[16];
+	assert_int_equal(readlink(link, target, sizeof(target)), 6);
+	assert_int_equal(access(test_format("%s/absent", folder), R_OK), 0);
+}
+
 static void a_picture_survives_png(void **state)
 {
 	(void)state;
@@ -122,7 +134,8 @@ int main(void)
 		cmocka_unit_test(a_reset_arena_allocates_nothing),
 		cmocka_unit_test(outside_text_stays_text),
 		cmocka_unit_test(a_failed_write_keeps_the_old_file),
-		cmocka_unit_test(a_picture_survives_png),
+		cmocka_unit_test(a_link_is_written_through_and_stays),
+cmocka_unit_test(a_picture_survives_png),
 	};
 	return test_main(tests);
 }
