@@ -48,9 +48,9 @@ vec4 quad_tint(Quad quad)
 }
 
 // The second is the overlay, or negative.
-vec2 quad_sprites(Quad quad)
+vec2 unpack_sprites(uint word)
 {
-	return vec2(int(quad.traits.x & 0xffffu), int(quad.traits.x) >> 16);
+	return vec2(int(word & 0xffffu), int(word) >> 16);
 }
 
 Vertex make_vertex(Section section, Quad quad, uint corner, uint layer)
@@ -61,7 +61,7 @@ Vertex make_vertex(Section section, Quad quad, uint corner, uint layer)
 	if (layer == SOLID && quad.merged != vec2(0.0)) {
 		position = close_seams(quad, st, position);
 	}
-	vec3 tint = quad_sprites(quad).y < 0.0 ? quad_tint(quad).rgb : vec3(1.0);
+	vec3 tint = unpack_sprites(quad.traits.x).y < 0.0 ? quad_tint(quad).rgb : vec3(1.0);
 	return Vertex(project(position, section.level), position, corner_light(quad, st) * tint,
 		texture_position(quad, corner, at));
 }

@@ -1,5 +1,5 @@
 // Small quads drawn without the rasteriser, by its own rules:
-//   DRAW       one thread a splat: covers its pixels
+//   DRAW       one group for 64 splats: covers their pixels
 //   ADD_DEPTH  one group a tile: the nearer of their depth and the scene's, for culling
 //   COLLECT    one group a tile: their colour and depth into textures, and clears them
 //   otherwise  draws the tiles that hold any into the target
@@ -31,107 +31,177 @@ layout(local_size_x = 64) in;
 
 const int SUBPIXELS = 256;
 
-struct Look {
-	vec2 sprites;
-	vec3 tint;
-	uint nearness_bias;
-	bool has_holes;
+// What one thread finds out about its splat, for whichever threads shade its fragments.
+struct Corner {
+	vec4 position_and_u, light_and_v;
+	ivec2 snapped; // relative to the centre of the first pixel
+	float inverse_w;
 };
 
-// `weights` are those of the vertices on the screen, each over its w; `across` and `up` their steps.
-void shade(int word, Look look, Vertex a, Vertex b, Vertex c, vec3 weights, vec3 across, vec3 up)
+struct Setup {
+	Corner corners[4];
+	uvec4 covered; // a bit a pixel, for each of the two triangles
+	uvec4 look;    // the first pixel and layer; the sprites; the tint; DETAILED or 0
+};
+
+shared Setup setups[64];
+shared uint fragment_counts[64], fragment_ends[64];
+
+// Edge i lies opposite vertex i; its function is that vertex's weight times twice the area.
+struct Edges {
+	ivec3 at_origin, step_x, step_y; // the steps are for one subpixel
+};
+
+Edges edges_of(ivec2 p, ivec2 q, ivec2 r)
 {
-	float inverse = weights.x + weights.y + weights.z;
-	uint key = (((floatBitsToUint(inverse) - LEAST_INVERSE) >> 6) + look.nearness_bias) << 8;
+	ivec3 x = ivec3(q.x, r.x, p.x), y = ivec3(q.y, r.y, p.y);
+	ivec3 step_x = y - y.yzx, step_y = x.yzx - x;
+	return Edges(-step_x * x - step_y * y, step_x, step_y);
+}
+
+ivec3 edges_at(Edges edges, ivec2 pixel)
+{
+	return edges.at_origin + (edges.step_x * pixel.x + edges.step_y * pixel.y) * SUBPIXELS;
+}
+
+int sum_of(ivec3 values)
+{
+	return values.x + values.y + values.z;
+}
+
+ivec2 first_pixel(uint word)
+{
+	return ivec2(uvec2(word, word >> 15) & 0x7fffu);
+}
+
+uvec2 coverage(ivec2 origin, ivec2 p, ivec2 q, ivec2 r)
+{
+	Edges edges = edges_of(p, q, r);
+	// A centre on an edge belongs to one side only. Large quads border on the rasteriser's, which
+	// may round a shared vertex the other way, so their edges reach a subpixel further.
+	ivec3 least = 1 - ivec3(greaterThan(edges.step_x * 2 + sign(edges.step_y), ivec3(0)));
+	ivec2 low = min(p, min(q, r)), high = max(p, max(q, r));
+	if (max(high.x - low.x, high.y - low.y) > 32 * SUBPIXELS) {
+		least = -max(abs(edges.step_x), abs(edges.step_y));
+	}
+	ivec2 first = max((low + SUBPIXELS - 2) >> 8, 0);
+	ivec2 last = min(min((high + 1) >> 8, SPLAT_SIDE - 1),
+		ivec2(frame.viewport.xy + frame.viewport.zw) - origin - 1);
+	uvec2 covered = uvec2(0u);
+	for (int row = first.y; row <= last.y && sum_of(edges.at_origin) > 0; row++) {
+		uint bits = 0u;
+		for (int column = first.x; column <= last.x; column++) {
+			bits |= uint(all(greaterThanEqual(edges_at(edges, ivec2(column, row)), least))) << column;
+		}
+		covered |= row < 4 ? uvec2(bits << row * 8, 0u) : uvec2(0u, bits << (row - 4) * 8);
+	}
+	return covered;
+}
+
+// Returns its number of fragments.
+uint set_up(uint lane, uvec2 splat)
+{
+	Section section = section_of_quad(splat.x);
+	Quad quad = quad_at(section, splat.x);
+	ivec2 origin = first_pixel(splat.y);
+	ivec2 at[4];
+	for (uint i = 0u; i < 4u; i++) {
+		Vertex vertex = make_vertex(section, quad, i, splat.y >> 30);
+		at[i] = ivec2(roundEven(window_position(vertex.clip) * float(SUBPIXELS))) -
+			origin * SUBPIXELS - SUBPIXELS / 2;
+		setups[lane].corners[i] = Corner(vec4(vertex.position, vertex.uv.x),
+			vec4(vertex.light, vertex.uv.y), at[i], 1.0 / vertex.clip.w);
+	}
+	uvec4 covered = uvec4(coverage(origin, at[0], at[1], at[2]), coverage(origin, at[2], at[3], at[0]));
+	setups[lane].covered = covered;
+	setups[lane].look = uvec4(splat.y, quad.traits.x, packUnorm4x8(quad_tint(quad)),
+		section.level == 0u ? DETAILED : 0u);
+	ivec4 counts = bitCount(covered);
+	return uint(counts.x + counts.y + counts.z + counts.w);
+}
+
+int nth_set_bit(uvec4 words, int n)
+{
+	int bit = 0;
+	for (int i = 0; i < 3 && n >= bitCount(words.x); i++) {
+		n -= bitCount(words.x);
+		words = words.yzwx;
+		bit += 32;
+	}
+	for (int width = 16; width > 0; width >>= 1) {
+		int below = bitCount(bitfieldExtract(words.x, bit & 31, width));
+		bit += n >= below ? width : 0;
+		n -= n >= below ? below : 0;
+	}
+	return bit;
+}
+
+void shade(uint owner, int bit)
+{
+	int first = bit >> 6 << 1;
+	Corner a = setups[owner].corners[first];
+	Corner b = setups[owner].corners[first + 1];
+	Corner c = setups[owner].corners[2 - first];
+	uvec4 look = setups[owner].look;
+	ivec2 pixel = ivec2(bit, bit >> 3) & 7;
+
+	// The weights of the vertices, each over its w.
+	Edges edges = edges_of(a.snapped, b.snapped, c.snapped);
+	vec3 scale = vec3(a.inverse_w, b.inverse_w, c.inverse_w) / float(sum_of(edges.at_origin));
+	vec3 weights = vec3(edges_at(edges, pixel)) * scale;
+	float inverse = dot(weights, vec3(1.0));
+	uint key = (((floatBitsToUint(inverse) - LEAST_INVERSE) >> 6) + look.w) << 8;
+	int word = pixel_word(first_pixel(look.x) + pixel);
 	if ((key | 255u) < pixels[word]) {
 		return;
 	}
+
 	float w = 1.0 / inverse;
-	mat3x2 corners = mat3x2(a.uv, b.uv, c.uv);
-	vec2 uv = corners * weights * w;
-	vec2 dx = (corners * across - uv * (across.x + across.y + across.z)) * w;
-	vec2 dy = (corners * up - uv * (up.x + up.y + up.z)) * w;
-	vec4 texel = textureGrad(sprites, vec3(uv, look.sprites.x), dx, dy);
-	if (look.has_holes && texel.a < CUTOUT_ALPHA) {
+	vec4 position_and_u = mat3x4(a.position_and_u, b.position_and_u, c.position_and_u) * weights * w;
+	vec4 light_and_v = mat3x4(a.light_and_v, b.light_and_v, c.light_and_v) * weights * w;
+	vec2 uv = vec2(position_and_u.w, light_and_v.w);
+	mat3x2 uv_offsets = mat3x2(vec2(a.position_and_u.w, a.light_and_v.w) - uv,
+		vec2(b.position_and_u.w, b.light_and_v.w) - uv, vec2(c.position_and_u.w, c.light_and_v.w) - uv);
+	scale *= w * float(SUBPIXELS);
+	vec2 dx = uv_offsets * (vec3(edges.step_x) * scale), dy = uv_offsets * (vec3(edges.step_y) * scale);
+
+	vec2 sprite = unpack_sprites(look.y);
+	vec4 texel = textureGrad(sprites, vec3(uv, sprite.x), dx, dy);
+	if (look.x >> 30 == CUTOUT && texel.a < CUTOUT_ALPHA) {
 		return;
 	}
-	if (look.sprites.y >= 0.0) {
-		texel.rgb = with_overlay(texel.rgb, textureGrad(sprites, vec3(uv, look.sprites.y), dx, dy), look.tint);
+	if (sprite.y >= 0.0) {
+		vec4 overlay = textureGrad(sprites, vec3(uv, sprite.y), dx, dy);
+		texel.rgb = with_overlay(texel.rgb, overlay, unpackUnorm4x8(look.z).rgb);
 	}
-	vec3 light = mat3(a.light, b.light, c.light) * weights * w;
-	vec3 position = mat3(a.position, b.position, c.position) * weights * w;
-	uint color = packUnorm4x8(vec4(lit_color(texel.rgb, light, position), 0.0));
+	uint color = packUnorm4x8(vec4(lit_color(texel.rgb, light_and_v.rgb, position_and_u.xyz), 0.0));
 	atomicMax(pixels[word], key | (color & 255u));
 	atomicMax(pixels[word + 1], key | (color >> 8 & 255u));
 	atomicMax(pixels[word + 2], key | (color >> 16));
 }
 
-// Relative to the centre of the pixel `origin`.
-ivec2 snapped(Vertex vertex, ivec2 origin)
-{
-	return ivec2(roundEven(window_position(vertex.clip) * float(SUBPIXELS))) - origin * SUBPIXELS -
-		SUBPIXELS / 2;
-}
-
-void triangle(ivec2 origin, Look look, Vertex a, Vertex b, Vertex c)
-{
-	ivec2 p = snapped(a, origin), q = snapped(b, origin), r = snapped(c, origin);
-	// Edge i lies opposite vertex i.
-	ivec3 x = ivec3(q.x, r.x, p.x), y = ivec3(q.y, r.y, p.y);
-	ivec3 step_x = y - y.yzx, step_y = x.yzx - x;
-	ivec3 at_origin = -step_x * x - step_y * y;
-	int area = at_origin.x + at_origin.y + at_origin.z;
-	if (area <= 0) {
-		return;
-	}
-	// A centre on an edge belongs to one side only. Large quads border on the rasteriser's, which
-	// may round a shared vertex the other way, so their edges reach a subpixel further.
-	ivec3 least = 1 - ivec3(greaterThan(step_x * 2 + sign(step_y), ivec3(0)));
-	ivec2 low = min(p, min(q, r)), high = max(p, max(q, r));
-	if (max(high.x - low.x, high.y - low.y) > 32 * SUBPIXELS) {
-		least = -max(abs(step_x), abs(step_y));
-	}
-	ivec2 first = max((low + SUBPIXELS - 2) >> 8, 0);
-	ivec2 last = min(min((high + 1) >> 8, SPLAT_SIDE - 1),
-		ivec2(frame.viewport.xy + frame.viewport.zw) - origin - 1);
-	step_x *= SUBPIXELS;
-	step_y *= SUBPIXELS;
-
-	// Coverage first, so that the threads of a group shade together.
-	uvec2 covered = uvec2(0u);
-	for (int row = first.y; row <= last.y; row++) {
-		uint bits = 0u;
-		for (int column = first.x; column <= last.x; column++) {
-			bits |= uint(all(greaterThanEqual(at_origin + step_x * column + step_y * row, least))) << column;
-		}
-		covered |= row < 4 ? uvec2(bits << row * 8, 0u) : uvec2(0u, bits << (row - 4) * 8);
-	}
-	vec3 scale = 1.0 / (vec3(a.clip.w, b.clip.w, c.clip.w) * float(area));
-	while (covered != uvec2(0u)) {
-		int bit = covered.x != 0u ? findLSB(covered.x) : 32 + findLSB(covered.y);
-		covered &= covered - uvec2(bit < 32, bit >= 32);
-		ivec2 pixel = ivec2(bit & 7, bit >> 3);
-		vec3 weights = vec3(at_origin + step_x * pixel.x + step_y * pixel.y) * scale;
-		shade(pixel_word(origin + pixel), look, a, b, c, weights, vec3(step_x) * scale, vec3(step_y) * scale);
-	}
-}
-
+// Splats cover from 1 to 64 pixels, so the group's fragments are dealt out evenly to its threads.
 void main()
 {
+	uint lane = gl_LocalInvocationID.x;
 	uint list = gl_WorkGroupID.x;
+	uint index = gl_WorkGroupID.y * 64u + lane;
 	uint count = min(splat_lists[list].count, SPLAT_ROOM);
-	for (uint i = gl_WorkGroupID.y * 64u + gl_LocalInvocationID.x; i < count; i += gl_NumWorkGroups.y * 64u) {
-		uvec2 splat = splats[list * SPLAT_ROOM + i];
-		uint layer = splat.y >> 30;
-		Section section = section_of_quad(splat.x);
-		Quad quad = quad_at(section, splat.x);
-		Look look = Look(quad_sprites(quad), quad_tint(quad).rgb, section.level == 0u ? DETAILED : 0u,
-			layer == CUTOUT);
-		ivec2 origin = ivec2(splat.yy >> uvec2(0, 15) & 0x7fffu);
-		Vertex a = make_vertex(section, quad, 0u, layer);
-		Vertex c = make_vertex(section, quad, 2u, layer);
-		triangle(origin, look, a, make_vertex(section, quad, 1u, layer), c);
-		triangle(origin, look, c, make_vertex(section, quad, 3u, layer), a);
+	fragment_counts[lane] = index < count ? set_up(lane, splats[list * SPLAT_ROOM + index]) : 0u;
+	barrier();
+	uint end = 0u;
+	for (uint i = 0u; i <= lane && index - lane < count; i++) {
+		end += fragment_counts[i];
+	}
+	fragment_ends[lane] = end;
+	barrier();
+	for (uint fragment = lane; fragment < fragment_ends[63]; fragment += 64u) {
+		uint owner = 0u;
+		for (uint stride = 32u; stride > 0u; stride >>= 1) {
+			owner += fragment_ends[owner + stride - 1u] <= fragment ? stride : 0u;
+		}
+		uint nth = fragment + fragment_counts[owner] - fragment_ends[owner];
+		shade(owner, nth_set_bit(setups[owner].covered, int(nth)));
 	}
 }
 #endif

@@ -31,7 +31,7 @@ void main()
 	light = vertex.light;
 	uv = vertex.uv;
 	tint = quad_tint(quad);
-	sprite = quad_sprites(quad);
+	sprite = unpack_sprites(quad.traits.x);
 }
 #else
 out mediump vec4 color;

@@ -1,4 +1,5 @@
 // Entities and block entities: struct figure_vertex, placed by struct thing_instance.
+// SKIN_ONLY leaves out block sprites and effects, which most things do without.
 
 #define MAPPING_SKIN_WIDTHS 1u
 #define MAPPING_SPRITE 2u
@@ -116,8 +117,12 @@ vec3 portal()
 void main()
 {
 	highp vec2 uv = v_uv_fog.xy;
+#ifdef SKIN_ONLY
+	const uint sprite = 0u, effect = THING_SHADED;
+#else
 	highp uint sprite = v_look.z & 0xffffu;
 	highp uint effect = v_look.z >> 16;
+#endif
 	highp vec2 step_x = dFdx(uv);
 	highp vec2 step_y = dFdy(uv);
 	vec4 color;

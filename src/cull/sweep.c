@@ -11,12 +11,16 @@
 #define ALL_FACES 63U
 /* Models may reach a block beyond their cell. */
 #define OVERHANG 1.0F
+/* How far the camera may turn before a list from sweep_all() has to be made again. */
+#define TURN_DEGREES 10.0
 
 struct walk {
 	struct sweep *sweep;
 	const struct grid *grid;
 	const struct view *view;
 	bool connected;
+	bool all_around;    /* no frustum limits it */
+	float side, margin; /* of a section, and around it, in blocks */
 	int32_t radius;
 	struct section_pos eye; /* y is clamped to the layers */
 	/* The published layers, and an open one below and above them. */
@@ -46,11 +50,13 @@ static uint8_t *exits_of(const struct walk *walk, int32_t dx, int32_t dz)
 static bool in_frustum(const struct walk *walk, int32_t dx, int32_t dz, int32_t from, int32_t to)
 {
 	const struct camera *eye = &walk->view->camera;
-	float low[3] = {(float)((walk->eye.x + dx) * 16.0 - eye->x) - OVERHANG,
-			(float)(from * 16.0 - eye->y) - OVERHANG,
-			(float)((walk->eye.z + dz) * 16.0 - eye->z) - OVERHANG};
-	float side = 16 + 2 * OVERHANG;
-	float high[3] = {low[0] + side, low[1] + side + 16 * (float)(to - from), low[2] + side};
+	double side = walk->side;
+	float low[3] = {(float)((walk->eye.x + dx) * side - eye->x) - walk->margin,
+			(float)(from * side - eye->y) - walk->margin,
+			(float)((walk->eye.z + dz) * side - eye->z) - walk->margin};
+	float size = walk->side + 2 * walk->margin;
+	float high[3] = {low[0] + size, low[1] + size + walk->side * (float)(to - from),
+			 low[2] + size};
 	return view_sees_box(walk->view, low, high);
 }
 
@@ -104,7 +110,7 @@ static int visit_column(const struct walk *walk, int32_t dx, int32_t dz)
 {
 	struct sweep *sweep = walk->sweep;
 	struct column_pos pos = {walk->eye.x + dx, walk->eye.z + dz};
-	if (walk->connected && (dx || dz) && !in_frustum(walk, dx, dz, walk->low, walk->high)) {
+	if (!walk->all_around && (dx || dz) && !in_frustum(walk, dx, dz, walk->low, walk->high)) {
 		return 0;
 	}
 	/* Sight may cross a column out of range and come back into the disc. */
@@ -133,6 +139,7 @@ static int run(struct walk *walk, uint32_t level)
 	if (!grid_height(walk->grid, &walk->low, &walk->high)) {
 		return 0;
 	}
+	walk->side = (float)(16U << level);
 	walk->low--;
 	walk->high++;
 	struct section_pos eye = section_of(camera_block(&walk->view->camera));
@@ -160,10 +167,32 @@ static int run(struct walk *walk, uint32_t level)
 
 int sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view, uint32_t level)
 {
+	/* A square frustum around the cone that the turning one stays within. */
+	double to_corner = atan(hypot(view->tan_half_width, view->tan_half_height));
+	struct camera camera = view->camera;
+	camera.fov = 2 * (to_corner / radians(1) + TURN_DEGREES);
+	struct view wide;
+	view_init(&wide, &camera, (struct rect){0, 0, 1, 1}, 0, 0);
 	/* A coarse section counts while any part of it, seen from any part of the eye's, is in
 	 * range. */
 	uint32_t radius = level ? (view->far_distance >> level) + 3 : view->distance;
-	return run(&(struct walk){sweep, grid, view, .radius = (int32_t)radius}, level);
+	return run(&(struct walk){sweep, grid, &wide, .all_around = camera.fov > 175,
+				  .margin = 16 + (float)(2U << level), .radius = (int32_t)radius},
+		   level);
+}
+
+bool sweep_still_holds(const struct view *swept, const struct view *now)
+{
+	float cosine = 0;
+	for (int i = 0; i < 3; i++) {
+		cosine += swept->forward[i] * now->forward[i];
+	}
+	return cosine > cos(radians(TURN_DEGREES)) &&
+	       section_key(section_of(camera_block(&swept->camera))) ==
+		       section_key(section_of(camera_block(&now->camera))) &&
+	       now->tan_half_width <= swept->tan_half_width &&
+	       now->tan_half_height <= swept->tan_half_height && now->distance == swept->distance &&
+	       now->far_distance == swept->far_distance;
 }
 
 /* From within rock one sees through it, and so does a near plane that cuts into it. */
@@ -188,6 +217,7 @@ static bool eye_touches_rock(const struct grid *grid, const struct view *view)
 int sweep_connected(struct sweep *sweep, const struct grid *grid, const struct view *view)
 {
 	bool connected = !eye_touches_rock(grid, view);
-	return run(&(struct walk){sweep, grid, view, connected, .radius = (int32_t)view->distance},
+	return run(&(struct walk){sweep, grid, view, connected, .margin = OVERHANG,
+				  .radius = (int32_t)view->distance},
 		   0);
 }

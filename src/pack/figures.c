@@ -152,6 +152,7 @@ static const struct figure *keep_draft(struct figures *figures, uint64_t key)
 	glm_vec3_fill(figure->low, INFINITY);
 	glm_vec3_fill(figure->high, -INFINITY);
 	for (uint32_t i = 0; i < 4 * figure->quad_count; i++) {
+		figure->has_sprites |= draft->vertices[i].mapping == MAPPING_SPRITE;
 		glm_vec3_minv(figure->low, figure->vertices[i].position, figure->low);
 		glm_vec3_maxv(figure->high, figure->vertices[i].position, figure->high);
 	}

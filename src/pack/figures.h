@@ -34,7 +34,7 @@ struct figure_vertex {
 struct figure {
 	uint64_t key; /* the same in every run, unlike its number */
 	uint16_t number;
-	bool translucent;
+	bool translucent, has_sprites;
 	float low[3], high[3];
 	uint32_t quad_count;
 	struct figure_vertex vertices[];

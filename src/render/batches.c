@@ -17,7 +17,7 @@ struct batch {
 
 void batches_finish(struct batches *batches)
 {
-	glDeleteBuffers(1, &batches->buffer);
+	glDeleteBuffers(1, &batches->buffer.name);
 	sweep_finish(&batches->sweep);
 	free(batches->items);
 	for (uint32_t tier = 0; tier < ORDER_TIERS; tier++) {
@@ -58,13 +58,16 @@ static int reserve(struct batches *batches, const struct meshes *meshes)
 	return error;
 }
 
-/* Finds where each layer starts, and which meshes need sorting. */
-static void lay_out(struct batches *batches, const struct meshes *meshes, struct section_pos eye)
+/* Finds where each layer starts and which meshes need sorting, and sorts the new ones. */
+static int lay_out(struct batches *batches, struct meshes *meshes, const struct view *view,
+		   uint32_t view_index)
 {
+	struct section_pos eye = section_of(camera_block(&view->camera));
+	batches->list_number++;
 	uint32_t counts[LAYER_COUNT] = {0};
 	uint32_t quads[LAYER_COUNT] = {0};
 	for (size_t i = 0; i < batches->sweep.count; i++) {
-		const struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
+		struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
 		for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
 			counts[layer] +=
 				(mesh->clusters[layer] + BATCH_CLUSTERS - 1) / BATCH_CLUSTERS;
@@ -74,6 +77,13 @@ static void lay_out(struct batches *batches, const struct meshes *meshes, struct
 			uint32_t tier = order_tier(eye, mesh->pos, mesh->level);
 			batches->tiers[tier].slots[batches->tiers[tier].count++] =
 				batches->sweep.slots[i];
+			/* One that the last list held has been kept in order. */
+			bool kept = mesh->listed_in[view_index] &&
+				    mesh->listed_in[view_index] + 1 == batches->list_number;
+			if (!kept &&
+			    meshes_sort(meshes, mesh, view_index, &view->camera, tier) < 0) {
+				return -ENOMEM;
+			}
 		}
 	}
 	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
@@ -83,11 +93,12 @@ static void lay_out(struct batches *batches, const struct meshes *meshes, struct
 		batches->first_pick[layer + 1] =
 			batches->first_pick[layer] + round_up(quads[layer], INSTANCE_QUADS);
 	}
+	return 0;
 }
 
 /* A bit, z << 1 | x, for each chunk column of a level 1 mesh that is drawn in full detail. */
-static uint32_t detailed_columns(const struct published *mesh, const struct meshes *meshes,
-				 const struct view *view)
+static inline uint32_t detailed_columns(const struct published *mesh, const struct meshes *meshes,
+					const struct view *view)
 {
 	uint32_t bits = 0;
 	for (int32_t i = 0; mesh->level == 1 && i < 4; i++) {
@@ -137,8 +148,8 @@ static void fill(struct batches *batches, struct meshes *meshes, const struct vi
 	for (size_t i = 0; i < sweep->count; i++) {
 		struct published *mesh = &meshes->slots[sweep->slots[i]];
 		uint32_t detailed = detailed_columns(mesh, meshes, view);
-		uint32_t is_new = ~(uint32_t)mesh->listed_in >> view_index & 1;
-		mesh->listed_in |= (uint8_t)(1U << view_index);
+		uint32_t is_new = !mesh->listed_in[view_index];
+		mesh->listed_in[view_index] = batches->list_number;
 		for (enum layer layer = LAYER_SOLID; layer < LAYER_TRANSLUCENT; layer++) {
 			out[layer] = add_layer(out[layer], mesh, layer, detailed, is_new);
 		}
@@ -156,13 +167,6 @@ static void fill(struct batches *batches, struct meshes *meshes, const struct vi
 		struct batch *end = batches->items + batches->first_batch[layer + 1];
 		memset(out[layer], 0, (size_t)(end - out[layer]) * sizeof(struct batch));
 	}
-	if (!batches->buffer) {
-		glGenBuffers(1, &batches->buffer);
-	}
-	glBindBuffer(GL_SHADER_STORAGE_BUFFER, batches->buffer);
-	glBufferData(GL_SHADER_STORAGE_BUFFER,
-		     (GLsizeiptr)(batches->first_batch[LAYER_COUNT] * sizeof(struct batch)),
-		     batches->items, GL_DYNAMIC_DRAW);
 }
 
 static int sort_translucent(struct batches *batches, struct meshes *meshes, uint32_t view,
@@ -170,7 +174,7 @@ static int sort_translucent(struct batches *batches, struct meshes *meshes, uint
 {
 	int error = 0;
 	for (uint32_t tier = 0; tier < ORDER_TIERS; tier++) {
-		bool moved = batches->fresh || order_tier_moved(tier, &batches->sorted_for, camera);
+		bool moved = order_tier_moved(tier, &batches->sorted_for, camera);
 		for (size_t i = 0; moved && i < batches->tiers[tier].count && !error; i++) {
 			error = meshes_sort(meshes, &meshes->slots[batches->tiers[tier].slots[i]],
 					    view, camera, tier);
@@ -180,31 +184,31 @@ static int sort_translucent(struct batches *batches, struct meshes *meshes, uint
 	return error;
 }
 
+static int make_list(struct batches *batches, struct meshes *meshes, const struct view *view,
+		     uint32_t view_index, bool connectivity)
+{
+	if (reserve(batches, meshes) < 0 ||
+	    list_meshes(&batches->sweep, meshes, view, connectivity) < 0 ||
+	    lay_out(batches, meshes, view, view_index) < 0) {
+		return -ENOMEM;
+	}
+	fill(batches, meshes, view, view_index);
+	size_t bytes = batches->first_batch[LAYER_COUNT] * sizeof(struct batch);
+	return sized_buffer_write(&batches->buffer, batches->items, bytes) ? 0 : -ENOMEM;
+}
+
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
 		   uint32_t view_index, bool connectivity)
 {
-	struct section_pos eye = section_of(camera_block(&view->camera));
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
-			 section_key(eye) != section_key(batches->eye) ||
-			 view->distance != batches->distance ||
-			 view->far_distance != batches->far_distance;
-	batches->revision = 0;
+			 !sweep_still_holds(&batches->swept, view);
 	if (batches->fresh) {
-		if (reserve(batches, meshes) < 0 ||
-		    list_meshes(&batches->sweep, meshes, view, connectivity) < 0) {
-			return -ENOMEM;
+		batches->swept = *view;
+		int error = make_list(batches, meshes, view, view_index, connectivity);
+		batches->revision = error ? 0 : meshes->revision;
+		if (error) {
+			return error;
 		}
-		lay_out(batches, meshes, eye);
 	}
-	if (sort_translucent(batches, meshes, view_index, &view->camera) < 0) {
-		return -ENOMEM;
-	}
-	if (batches->fresh) {
-		fill(batches, meshes, view, view_index);
-	}
-	batches->revision = meshes->revision;
-	batches->eye = eye;
-	batches->distance = view->distance;
-	batches->far_distance = view->far_distance;
-	return 0;
+	return sort_translucent(batches, meshes, view_index, &view->camera);
 }

@@ -7,6 +7,7 @@
 #include "cull/order.h"
 #include "cull/sweep.h"
 #include "render/meshes.h"
+#include "render/sized.h"
 
 /* Each layer's batches, and its picks, start at a multiple of these. */
 #define BLOCK_BATCHES 64U
@@ -14,11 +15,12 @@
 
 /* Starts as zero. */
 struct batches {
-	GLuint buffer;
+	struct sized_buffer buffer;
 	uint32_t first_batch[LAYER_COUNT + 1];
 	uint32_t first_pick[LAYER_COUNT + 1]; /* leaves room for every quad of the list */
 	bool fresh;                           /* the last update made a new list */
 
+	uint32_t list_number;
 	struct sweep sweep;
 	struct batch *items;
 	size_t item_capacity;
@@ -29,8 +31,7 @@ struct batches {
 
 	/* What the list was made for. */
 	uint64_t revision;
-	struct section_pos eye;
-	uint32_t distance, far_distance;
+	struct view swept;
 	struct camera sorted_for;
 };
 

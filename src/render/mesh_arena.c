@@ -70,12 +70,13 @@ static int grow(struct mesh_arena *arena)
 int mesh_arena_init(struct mesh_arena *arena, struct gpu *gpu)
 {
 	*arena = (struct mesh_arena){.gpu = gpu, .flush_number = 1};
-	glGenBuffers(1, &arena->staging_buffer);
 	arena->staged = malloc(STAGING_PAGES * sizeof(*arena->staged));
 	/* Page 0 stays zero, for shaders to read where they have nothing else. */
 	static const uint8_t zeros[PAGE_BYTES];
 	struct pages blank;
-	if (!arena->staged || mesh_arena_take(arena, PAGE_BYTES, &blank) < 0) {
+	if (!arena->staged ||
+	    !sized_buffer_fit(&arena->staging, STAGING_PAGES * sizeof(*arena->staged)) ||
+	    mesh_arena_take(arena, PAGE_BYTES, &blank) < 0) {
 		return -ENOMEM;
 	}
 	mesh_arena_write(arena, &blank, 0, (struct page_label){{0}},
@@ -86,7 +87,7 @@ int mesh_arena_init(struct mesh_arena *arena, struct gpu *gpu)
 void mesh_arena_finish(struct mesh_arena *arena)
 {
 	glDeleteTextures(2, (GLuint[]){arena->texels, arena->labels});
-	glDeleteBuffers(1, &arena->staging_buffer);
+	glDeleteBuffers(1, &arena->staging.name);
 	ranges_finish(&arena->ranges);
 	free(arena->staged);
 }
@@ -107,10 +108,9 @@ int mesh_arena_take(struct mesh_arena *arena, size_t bytes, struct pages *pages)
 void mesh_arena_flush(struct mesh_arena *arena)
 {
 	if (arena->staged_count) {
-		glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, arena->staging_buffer);
-		glBufferData(GL_SHADER_STORAGE_BUFFER,
-			     (GLsizeiptr)(arena->staged_count * sizeof(*arena->staged)),
-			     arena->staged, GL_STREAM_DRAW);
+		sized_buffer_write(&arena->staging, arena->staged,
+				   arena->staged_count * sizeof(*arena->staged));
+		glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, arena->staging.name);
 		run_upload(arena->gpu, &upload_program, arena->texels, arena->labels,
 			   arena->staged_count);
 		arena->staged_count = 0;

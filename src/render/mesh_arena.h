@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "render/pass.h"
 #include "render/ranges.h"
+#include "render/sized.h"
 
 #define ARENA_WIDTH 4096
 #define PAGE_TEXELS 32
@@ -41,7 +41,8 @@ struct page_label {
 
 struct mesh_arena {
 	struct gpu *gpu;
-	GLuint texels, labels, staging_buffer;
+	GLuint texels, labels;
+	struct sized_buffer staging;
 	struct ranges ranges;
 	struct staged_page *staged;
 	uint32_t staged_count;

@@ -26,8 +26,8 @@ struct published {
 	uint32_t clusters[LAYER_COUNT], quads[LAYER_COUNT];
 	uint32_t face_count;
 	uint32_t next_free;
-	uint8_t listed_in;       /* a bit for each view whose batches have held it */
-	struct sorting *sorting; /* NULL if the stored order always serves */
+	uint32_t listed_in[VIEW_LIMIT]; /* the last list of each view that held it, or 0 */
+	struct sorting *sorting;        /* NULL if the stored order always serves */
 };
 
 struct meshes {

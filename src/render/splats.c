@@ -8,7 +8,7 @@
 #define LIST_BYTES ((size_t)16 << 20)
 #define PIXEL_BYTES 12
 #define TILE_SIDE 32
-#define DRAW_GROUPS 8192
+#define DRAW_GROUPS 32000 /* a thread for every splat that there is room for */
 
 enum {
 	STORAGE_LIST = 4,

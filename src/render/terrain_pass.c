@@ -38,7 +38,7 @@ struct terrain_pass {
 	bool connectivity, occlusion, splatting;
 	struct splats splats;
 	float snap;
-	GLuint vertex_array, indices, uniforms, draws;
+	GLuint vertex_array, indices, uniforms, draws, draws_copy;
 	struct sized_buffer counts;
 	struct sized_texture picks, pyramid;
 	struct {
@@ -102,6 +102,7 @@ struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 	make_indices(pass);
 	glGenBuffers(1, &pass->uniforms);
 	glGenBuffers(1, &pass->draws);
+	glGenBuffers(1, &pass->draws_copy);
 	glBindBuffer(GL_DRAW_INDIRECT_BUFFER, pass->draws);
 	glBufferData(GL_DRAW_INDIRECT_BUFFER, sizeof(no_draws), no_draws, GL_DYNAMIC_COPY);
 	return pass;
@@ -116,8 +117,9 @@ void terrain_pass_destroy(struct terrain_pass *pass)
 		batches_finish(&pass->views[view].batches);
 		glDeleteBuffers(1, &pass->views[view].masks.name);
 	}
-	glDeleteBuffers(4,
-			(GLuint[]){pass->indices, pass->uniforms, pass->draws, pass->counts.name});
+	GLuint buffers[] = {pass->indices, pass->uniforms, pass->draws, pass->draws_copy,
+			    pass->counts.name};
+	glDeleteBuffers(ARRAY_LEN(buffers), buffers);
 	glDeleteTextures(2, (GLuint[]){pass->picks.name, pass->pyramid.name});
 	glDeleteVertexArrays(1, &pass->vertex_array);
 	splats_finish(&pass->splats);
@@ -162,7 +164,7 @@ static int prepare(struct terrain_pass *pass, const struct target_request *exten
 	}
 	glBindBufferBase(GL_UNIFORM_BUFFER, 1, pass->uniforms);
 	glBufferData(GL_UNIFORM_BUFFER, sizeof(uniforms), &uniforms, GL_STREAM_DRAW);
-	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_BATCHES, batches->buffer);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_BATCHES, batches->buffer.name);
 	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_MASKS, masks->name);
 	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_COUNTS, pass->counts.name);
 	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_DRAWS, pass->draws);
@@ -279,17 +281,22 @@ uint64_t terrain_pass_quads_drawn(struct terrain_pass *pass, uint32_t view_index
 		DRAW_BYTES = DRAW_WORDS * sizeof(uint32_t),
 		DRAWS = PHASE_COUNT * LAYER_COUNT
 	};
+	/* Through a copy: once the draws have been mapped, NVIDIA's driver waits for the GPU at
+	 * each. */
+	GLsizeiptr bytes = (GLsizeiptr)DRAWS * DRAW_BYTES;
 	glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
 	glBindBuffer(GL_COPY_READ_BUFFER, pass->draws);
-	const uint32_t *words = glMapBufferRange(GL_COPY_READ_BUFFER,
-						 (GLintptr)first_draw(view_index, 0) * DRAW_BYTES,
-						 (GLsizeiptr)DRAWS * DRAW_BYTES, GL_MAP_READ_BIT);
+	glBindBuffer(GL_COPY_WRITE_BUFFER, pass->draws_copy);
+	glBufferData(GL_COPY_WRITE_BUFFER, bytes, NULL, GL_STREAM_READ);
+	glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, view_index * bytes, 0,
+			    bytes);
+	const uint32_t *words = glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, bytes, GL_MAP_READ_BIT);
 	uint64_t quads = 0;
 	if (words) {
 		for (uint32_t draw = 0; draw < DRAWS; draw++) {
 			quads += words[draw * DRAW_WORDS + DRAW_WORDS - 1];
 		}
-		glUnmapBuffer(GL_COPY_READ_BUFFER);
+		glUnmapBuffer(GL_COPY_WRITE_BUFFER);
 	}
 	return quads;
 }

@@ -27,7 +27,9 @@ struct things_pass {
 	uint32_t offsets[FIGURE_LIMIT];
 };
 
-static const struct program_source program = {.file = "shaders/things.glsl"};
+static const struct program_source any_program = {.file = "shaders/things.glsl"};
+static const struct program_source skin_program = {.file = "shaders/things.glsl",
+						   .defines = "#define SKIN_ONLY\n"};
 
 static void set_formats(void)
 {
@@ -139,8 +141,11 @@ static void upload_skins(struct things_pass *pass)
 }
 
 /* One draw for each run of one figure. */
-static void draw_instances(struct things_pass *pass, const struct thing_instances *instances)
+static void draw_instances(struct things_pass *pass, const struct thing_list *list,
+			   enum thing_layer layer)
 {
+	const struct thing_instances *instances = &list->layers[layer];
+	const struct program_source *bound = NULL;
 	const struct thing_instance *items = instances->items;
 	if (instances->count == 0) {
 		return;
@@ -149,8 +154,18 @@ static void draw_instances(struct things_pass *pass, const struct thing_instance
 		     GL_STREAM_DRAW);
 	for (size_t first = 0, end = 0; first < instances->count; first = end) {
 		const struct figure *figure = figures_get(pass->figures, items[first].figure);
-		while (end < instances->count && items[end].figure == figure->number) {
-			end++;
+		const struct program_source *program =
+			figure->has_sprites ? &any_program : &skin_program;
+		for (; end < instances->count && items[end].figure == figure->number; end++) {
+			program = items[end].effect < THING_PORTAL ? program : &any_program;
+		}
+		if (program != bound) {
+			if (!gpu_use_program(pass->gpu, program)) {
+				return;
+			}
+			glUniform1f(0, (float)(list->tick % ANIMATION_TICKS));
+			glUniform1i(1, layer != THINGS_SOLID);
+			bound = program;
 		}
 		glBindVertexBuffer(BINDING_VERTICES, pass->vertices, pass->offsets[figure->number],
 				   sizeof(struct figure_vertex));
@@ -164,8 +179,7 @@ static void draw_instances(struct things_pass *pass, const struct thing_instance
 void things_pass_draw(struct things_pass *pass, const struct thing_list *list)
 {
 	const struct thing_instances *layers = list->layers;
-	if (layers[THINGS_SOLID].count + layers[THINGS_BLENDED].count == 0 ||
-	    !gpu_use_program(pass->gpu, &program)) {
+	if (layers[THINGS_SOLID].count + layers[THINGS_BLENDED].count == 0) {
 		return;
 	}
 	if (pass->figures != list->figures) {
@@ -179,19 +193,16 @@ void things_pass_draw(struct things_pass *pass, const struct thing_list *list)
 	upload_skins(pass);
 	glBindVertexArray(pass->array);
 	glBindBuffer(GL_ARRAY_BUFFER, pass->instances);
-	glUniform1f(0, (float)(list->tick % ANIMATION_TICKS));
-	glUniform1i(1, false);
-	draw_instances(pass, &layers[THINGS_SOLID]);
+	draw_instances(pass, list, THINGS_SOLID);
 
-	glUniform1i(1, true);
 	glEnable(GL_BLEND);
 	glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
 	glDepthMask(GL_FALSE);
-	draw_instances(pass, &layers[THINGS_BLENDED]);
+	draw_instances(pass, list, THINGS_BLENDED);
 	glDepthMask(GL_TRUE);
 	glDisable(GL_BLEND);
 
 	glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-	draw_instances(pass, &layers[THINGS_DRY]);
+	draw_instances(pass, list, THINGS_DRY);
 	glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
 }
