@@ -79,9 +79,17 @@ static void unpack_cells(const struct draft_cells *cells, uint32_t bits, const u
 	uint32_t per_word = 64 / bits;
 	uint32_t palette_count = cells->palette_count;
 	bool spanning = cells->word_count == count * bits / 64;
+	uint64_t last_word = 0;
 	for (uint32_t first = 0, word_index = 0; first < count; first += per_word, word_index++) {
 		uint64_t word = spanning ? spanning_bits(cells, first * bits, 64)
 					 : word_at(cells->words, word_index);
+		/* Biomes by the block repeat for layers on end. */
+		if (first > 0 && word == last_word) {
+			memcpy(out + first, out + first - per_word,
+			       MIN(per_word, count - first) * sizeof(*out));
+			continue;
+		}
+		last_word = word;
 		for (uint32_t i = first, end = MIN(first + per_word, count); i < end;
 		     i++, word >>= bits) {
 			uint32_t index = (uint32_t)word & ((1U << bits) - 1);

@@ -44,4 +44,4 @@ struct draft_setting {
 
 /* -EBADMSG if indices do not fit their palette. */
 int draft_assemble(const struct draft *draft, struct draft_setting setting,
-		   struct palette_cache *palettes, struct column **column);
+		   struct palette_cache *palettes, struct column **result);

@@ -54,7 +54,7 @@ struct save {
  */
 int save_open(struct save **save, const char *path);
 /* The same, but it lets a world from before 1.13 through, for save_check_age() to refuse. */
-int save_open_any(struct save **save, const char *path);
+int save_open_any(struct save **result, const char *path);
 int save_check_age(const struct save *save);
 void save_destroy(struct save *save);
 
