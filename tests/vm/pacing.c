@@ -1,6 +1,6 @@
 /*
  * vkms, the one virtual device with vblanks. An emulated CPU cannot draw at 60 Hz, and so would
- * never wait; the kernel is given a mode of 3.8 Hz, in which it must.
+ * never wait; the kernel is given a narrow mode of 1.94 Hz, in which it must.
  */
 #include "tests/support/kiosk.h"
 
@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SLOW_MODE "320x240@3.8"
-#define PERIOD_MS (1000 / 3.8)
+#define SLOW_MODE "24x700@1.94"
+#define PERIOD_MS (1000 / 1.94)
 /* Looking up, there is next to nothing to draw. */
 #define SKY "--pack builtin --camera 0,300,0,0,-60 --distance 1 --far 0 --time 6000"
 
 static void boot(void)
 {
-	vm_boot("pacing", "--gpu vkms --append video=Virtual-1:320x240MR@4");
+	vm_boot("pacing", "--gpu vkms --append video=Virtual-1:24x700MR@2");
 }
 
 /* The share of the next second that the program spends on a CPU. */

@@ -5,19 +5,19 @@
 
 static void boot(void)
 {
-	vm_boot("scanout", "--size 640x480");
+	vm_boot("scanout", "--size 480x360");
 }
 
 static void forest_on_the_screen_matches_shot(void **state)
 {
 	(void)state;
-	const char *scene = test_format("%s --pack %s --camera -120,88,-125,95,30 --distance 4 "
+	const char *scene = test_format("%s --pack %s --camera -120,88,-125,95,30 --distance 3 "
 					"--far 0 --time 6000",
 					test_fixture("forest-1.19"), test_fixture("client.jar"));
 	boot();
 	kiosk_start("forest", scene);
 	kiosk_expect("view complete");
-	kiosk_expect_shot(0, test_format("%s --size 640x480", scene));
+	kiosk_expect_shot(0, test_format("%s --size 480x360", scene));
 	assert_int_equal(kiosk_end("INT"), 0);
 }
 

@@ -213,6 +213,17 @@ static void console_returns_after_a_failed_start(void **state)
 	expect_exit(NULL, 1);
 }
 
+static void user_without_a_seat_is_told_how_to_get_one(void **state)
+{
+	(void)state;
+	boot();
+	vm_shell("export SEATD_SOCK=/none");
+	kiosk_start("seatless", kiosk_scene(RUN));
+	vm_shell("unset SEATD_SOCK");
+	assert_int_equal(kiosk_end(NULL), 1);
+	assert_int_equal(kiosk_log_count("start seatd"), 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -224,6 +235,7 @@ int main(void)
 		cmocka_unit_test(kiosk_mode_locks_keys_and_sigterm_ends_it),
 		cmocka_unit_test(console_returns_after_sigkill),
 		cmocka_unit_test(console_returns_after_a_failed_start),
+		cmocka_unit_test(user_without_a_seat_is_told_how_to_get_one),
 	};
 	int status = test_main(tests);
 	vm_shut_down();
