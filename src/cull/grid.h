@@ -6,10 +6,10 @@
 struct grid;
 
 struct grid_section {
-	bool published;
 	uint64_t connectivity;     /* as in struct mesh */
 	const uint16_t *occluders; /* 256 rows as in struct mesh; NULL if no cell occludes */
 	uint32_t slot;             /* the renderer's name for its quads; 0 if it has none */
+	bool published;
 };
 
 /* Sections outside this range, and those with no mesh, are open. */

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define BATCH_CLUSTERS 64U
+#define PREFETCH 12
 #define ORDER_BIAS 0x80000000U
 
 /* Up to BATCH_CLUSTERS clusters of one mesh and layer. shaders/pick.glsl describes the fields. */
@@ -67,6 +68,7 @@ static int lay_out(struct batches *batches, struct meshes *meshes, const struct 
 	uint32_t counts[LAYER_COUNT] = {0};
 	uint32_t quads[LAYER_COUNT] = {0};
 	for (size_t i = 0; i < batches->sweep.count; i++) {
+		__builtin_prefetch(&meshes->slots[batches->sweep.slots[MIN(i + PREFETCH, batches->sweep.count - 1)]]);
 		struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
 		for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
 			counts[layer] +=

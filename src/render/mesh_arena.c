@@ -10,7 +10,8 @@
 #define FIRST_ROWS 256
 /* Keeps the address of every 32-bit word below 2^29. */
 #define MAX_ROWS 32768U
-#define STAGING_PAGES 4096
+/* Small, so that little is left over for the next frame to send. */
+#define STAGING_PAGES 512
 
 struct staged_page {
 	uint32_t page, padding[3];
