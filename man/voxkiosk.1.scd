@@ -316,13 +316,16 @@ follow it. The limits are 4096 bytes a line, 4 MiB a tour, 16 callers at a time,
 *entities*
 	Sightline tests of mob-sized boxes.
 
+*mods*
+	What the terrain hooks of each *--mod* add to meshing, on one thread.
+
 *display*
 	15 seconds of the tour on a display, with missed flips counted from the
 	kernel's timestamps.
 
 *all*
-	All but *display*, at distance 32, with *frame* at three heights, without
-	merging and occlusion, while streaming and with far terrain.
+	All but *mods* and *display*, with *frame* at distance 32 at three heights,
+	without merging and occlusion, while streaming and with far terrain.
 
 # SIGNALS
 

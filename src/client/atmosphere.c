@@ -225,6 +225,7 @@ static void fill_surroundings(struct atmosphere *atmosphere, const struct attrib
 		fill_water(atmosphere, attributes, input->world, eye);
 	} else if (block->fluid == FLUID_LAVA && submerged) {
 		submerge(atmosphere, (float[]){0.6f, 0.1f, 0}, 0.25f, 1);
+		atmosphere->overlay.kind = OVERLAY_LAVA;
 		atmosphere->skybox = SKYBOX_NONE;
 	}
 }
@@ -251,7 +252,7 @@ void atmosphere_fill(struct atmosphere *atmosphere, const struct atmosphere_inpu
 	apply_time(atmosphere, &attributes, look->fixed_time < 0 ? input->time : look->fixed_time);
 	fill_lightmap(atmosphere, &attributes);
 	fill_air(atmosphere, &attributes, input);
-	if (input->world) {
+	if (input->world && !input->in_open_air) {
 		fill_surroundings(atmosphere, &attributes, input);
 	}
 	atmosphere->haze_end = MAX(atmosphere->haze_end, atmosphere->haze_start + 0.01f);

@@ -13,6 +13,7 @@ struct atmosphere_input {
 	const char *effects;
 	bool has_sky; /* without `effects`: it looks like the Overworld, or else the Nether */
 	struct camera camera;
+	bool in_open_air;       /* whatever block the eye is in: a mod hides it */
 	double time;            /* the world's clock in ticks; 6000 is the first noon */
 	double animation_ticks; /* moves sprites and clouds; 20 a second */
 	float distance_blocks;  /* where terrain ends, far terrain included */

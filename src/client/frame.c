@@ -35,7 +35,8 @@ static bool is_current(const struct client *client, const struct target *target,
 	       now.mod_generation == identity->mod_generation;
 }
 
-static void capture_atmosphere(const struct client *client, struct frame_packet *packet)
+static void capture_atmosphere(const struct client *client, struct frame_packet *packet,
+			       bool in_open_air)
 {
 	const struct dimension *dimension = client->parts.source.dimension;
 	const struct view *view = &packet->view;
@@ -48,6 +49,7 @@ static void capture_atmosphere(const struct client *client, struct frame_packet 
 				.effects = dimension->effects,
 				.has_sky = dimension->has_sky,
 				.camera = view->camera,
+				.in_open_air = in_open_air,
 				.time = client->scene.day_ticks,
 				.animation_ticks = client->scene.animation_ticks,
 				.distance_blocks = (float)(16 * chunks),
@@ -92,8 +94,12 @@ static int ask_mods(struct client *client, const struct target *target, struct f
 		.seconds = client->scene.seconds,
 		.overlay_state = due ? world_block(client->parts.world, cell) : STATE_AIR,
 	};
-	if (due && flags->overlay) {
-		overlay->cancelled = view.overlay_cancelled = mod_host_cancels_overlay(mods, &view);
+	if (due && flags->overlay && mod_host_cancels_overlay(mods, &view)) {
+		/* The fog of water or lava goes with it. */
+		uint8_t kind = overlay->kind;
+		capture_atmosphere(client, packet, true);
+		overlay->kind = kind;
+		overlay->cancelled = view.overlay_cancelled = true;
 	}
 	if (!flags->frames) {
 		return 0;
@@ -113,7 +119,7 @@ static int extract(struct client *client, const struct target *target, uint32_t 
 {
 	packet->identity = identify(client, target, index);
 	scene_view(&client->scene, index, client->status.size, &packet->view);
-	capture_atmosphere(client, packet);
+	capture_atmosphere(client, packet, false);
 	int error = capture_things(client, packet);
 	return !error && client->parts.mods ? ask_mods(client, target, packet) : error;
 }

@@ -14,7 +14,8 @@ enum skybox {
 enum overlay_kind {
 	OVERLAY_NONE,
 	OVERLAY_BLOCK, /* the eye is inside an opaque block */
-	OVERLAY_WATER
+	OVERLAY_WATER,
+	OVERLAY_LAVA /* only its fog is seen */
 };
 
 struct screen_overlay {

@@ -283,7 +283,7 @@ bool sky_pass_draw_overlay(struct sky_pass *pass, const struct frame_packet *pac
 	const struct screen_overlay *overlay = &packet->atmosphere.overlay;
 	const struct view *view = &packet->view;
 	bool in_block = overlay->kind == OVERLAY_BLOCK;
-	if (overlay->kind == OVERLAY_NONE || overlay->cancelled ||
+	if (overlay->kind == OVERLAY_NONE || overlay->kind == OVERLAY_LAVA || overlay->cancelled ||
 	    (!in_block && !bind_picture(pass, packet, PICTURE_WATER)) ||
 	    !gpu_use_program(pass->gpu, in_block ? &block_program : &water_program)) {
 		return false;

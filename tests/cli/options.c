@@ -1,6 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/file.h"
+#include "cli/commands.h"
 #include "cli/config.h"
 #include "cli/request.h"
 
@@ -217,7 +218,7 @@ static void the_manual_is_in_step_with_the_options(void **state)
 		}
 	}
 	assert_words_in(page, REQUEST_COMMANDS);
-	assert_words_in(page, "run shot record info outputs bench ctl decode mesh load frame all");
+	assert_words_in(page, BENCH_STAGES " run shot record info outputs bench ctl");
 	free(page);
 }
 

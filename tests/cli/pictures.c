@@ -208,6 +208,21 @@ static void pictures_are_upright_and_hdr_is_marked(void **state)
 	assert_non_null(memmem(hdr.out, hdr.out_size, "cICP\x09\x10\0\x01", 8));
 }
 
+static void an_eye_in_a_hidden_fluid_sees_no_fog(void **state)
+{
+	(void)state;
+	const char *mod = test_built("examples/xray.so");
+	const char *clear = fresh_path("clear.png");
+	const char *path = fresh_path("a.png");
+	const char *camera = "--camera=8,2,8,0,-60";
+	VOXKIOSK("shot", stage_save("minecraft:air"), camera, "--mod", mod, "-o", clear);
+	static const char *const fluids[] = {"minecraft:water", "minecraft:lava"};
+	for (size_t i = 0; i < ARRAY_LEN(fluids); i++) {
+		VOXKIOSK("shot", stage_save(fluids[i]), camera, "--mod", mod, "-o", path);
+		assert_true(stage_same_files(path, clear));
+	}
+}
+
 static void benchmarks_print_their_keys(void **state)
 {
 	(void)state;
@@ -230,6 +245,7 @@ int main(void)
 		cmocka_unit_test(recorded_frames_are_whole_and_in_order),
 		cmocka_unit_test(yuv_is_rounded_rightly_at_any_size),
 		cmocka_unit_test(pictures_are_upright_and_hdr_is_marked),
+		cmocka_unit_test(an_eye_in_a_hidden_fluid_sees_no_fog),
 		cmocka_unit_test(benchmarks_print_their_keys),
 	};
 	return test_main(tests);
