@@ -29,12 +29,6 @@ ctl() {
 	voxkiosk ctl --socket /tmp/control "$@"
 }
 
-# The CPU time that it has used, and the time since boot, in hundredths of a second.
-times_of_program() {
-	awk '{ printf "%d ", $14 + $15 }' "/proc/$pid/stat"
-	awk '{ printf "%d ", $1 * 100 }' /proc/uptime
-}
-
 # Its heap in KiB, descriptors and threads, the card's framebuffers, and its maps of the card.
 usage_of_program() {
 	awk '/^RssAnon/ { print $2 }' "/proc/$pid/status"

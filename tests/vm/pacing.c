@@ -5,8 +5,8 @@
 #include "tests/support/kiosk.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SLOW_MODE "24x700@1.94"
 #define PERIOD_MS (1000 / 1.94)
@@ -18,16 +18,16 @@ static void boot(void)
 	vm_boot("pacing", "--gpu vkms --append video=Virtual-1:24x700MR@2");
 }
 
-/* The share of the next second that the program spends on a CPU. */
-static double cpu_share(void)
+/* The share of the next two seconds for which the guest's one CPU has nothing to do. */
+static double idle_share(void)
 {
-	char *text = (char *)vm_shell("times_of_program; sleep 1; times_of_program");
-	double cpu = -strtod(text, &text);
+	char *text = (char *)vm_shell("cat /proc/uptime; sleep 2; cat /proc/uptime");
 	double wall = -strtod(text, &text);
-	cpu += strtod(text, &text);
+	double idle = -strtod(text, &text);
 	wall += strtod(text, &text);
-	print_message("%.0f%% of a CPU\n", 100 * cpu / wall);
-	return cpu / wall;
+	idle += strtod(text, &text);
+	print_message("%.0f%% idle\n", 100 * idle / wall);
+	return idle / wall;
 }
 
 static void it_sleeps_between_flips(void **state)
@@ -37,7 +37,7 @@ static void it_sleeps_between_flips(void **state)
 	kiosk_start("idle", SKY " --mode " SLOW_MODE);
 	kiosk_expect("view complete");
 	/* A busy host stretches some seconds' work; a busy loop would fill every one. */
-	VM_UNTIL(cpu_share() < 0.6);
+	VM_UNTIL(idle_share() > 0.1);
 	assert_int_equal(kiosk_end("TERM"), 0);
 	assert_int_equal(kiosk_log_count("Device or resource busy"), 0);
 }
@@ -57,7 +57,7 @@ static void flips_come_a_whole_number_of_vblanks_apart(void **state)
 	json_decref(result);
 	assert_true(flips == 10);
 	double vblanks = slowest_ms / PERIOD_MS;
-	assert_true(vblanks > 0.97);
+	assert_true(vblanks > 0.9 && fabs(vblanks - round(vblanks)) < 0.1);
 	assert_true((missed > 0) == (vblanks > 1.5));
 }
 

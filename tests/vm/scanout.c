@@ -49,7 +49,7 @@ static void show_spotlight(void)
 	vm_shell("until_status 1 disconnected");
 	kiosk_start("spotlight", spotlight_scene());
 	kiosk_expect("waiting for a monitor");
-	vm_plug(0, 160, 120);
+	vm_plug(0, 96, 200);
 	kiosk_expect("view complete");
 }
 
@@ -58,7 +58,7 @@ static void lights_up_when_a_monitor_arrives(void **state)
 	(void)state;
 	show_spotlight();
 	assert_int_equal(kiosk_log_count("waiting for"), 1);
-	expect_spotlight(0, "160x120");
+	expect_spotlight(0, "96x200");
 }
 
 static void second_instance_says_the_display_is_in_use(void **state)
@@ -77,8 +77,8 @@ static void follows_a_mode_change(void **state)
 {
 	(void)state;
 	show_spotlight();
-	vm_plug(0, 208, 152);
-	expect_spotlight(0, "208x152");
+	vm_plug(0, 128, 208);
+	expect_spotlight(0, "128x208");
 }
 
 static void monitor_returns_at_another_size(void **state)
@@ -87,18 +87,18 @@ static void monitor_returns_at_another_size(void **state)
 	show_spotlight();
 	vm_plug(0, 0, 0);
 	kiosk_expect("Virtual-1 is unplugged");
-	vm_plug(0, 176, 144);
-	expect_spotlight(0, "176x144");
+	vm_plug(0, 112, 216);
+	expect_spotlight(0, "112x216");
 }
 
 static void two_outputs_both_show_the_world(void **state)
 {
 	(void)state;
 	show_spotlight();
-	vm_plug(0, 160, 120);
-	vm_plug(1, 160, 104);
-	expect_spotlight(1, "160x104");
-	expect_spotlight(0, "160x120");
+	vm_plug(0, 96, 200);
+	vm_plug(1, 80, 200);
+	expect_spotlight(1, "80x200");
+	expect_spotlight(0, "96x200");
 	vm_plug(1, 0, 0);
 	kiosk_expect("Virtual-2 is unplugged");
 }
@@ -111,10 +111,10 @@ static void returns_after_the_driver_is_bound_again(void **state)
 	kiosk_expect("has gone");
 	kiosk_expect("waiting for a graphics card");
 	/* The old picture cannot pass for the new one. */
-	vm_plug(0, 192, 128);
+	vm_plug(0, 104, 224);
 	vm_shell("gpu_driver bind");
 	kiosk_expect("using /dev/dri/card");
-	expect_spotlight(0, "192x128");
+	expect_spotlight(0, "104x224");
 	assert_int_equal(kiosk_end("TERM"), 0);
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#define RUN "--mode 160x120 --rotate 90 --idle 3600"
+#define RUN "--mode 96x200 --rotate 90 --idle 3600"
 
 struct pose {
 	double x, y, z, yaw, pitch;
@@ -16,7 +16,7 @@ static bool running;
 static void boot(void)
 {
 	static bool ready;
-	vm_boot("seat", "--uinput --udev --size 160x120 --append video=Virtual-1:800x600");
+	vm_boot("seat", "--uinput --udev --size 96x200 --append video=Virtual-1:800x600");
 	if (!ready) {
 		ready = true;
 		vm_shell("add_touch_screen && use_seatd && exec 4</dev/tty1");
@@ -78,12 +78,12 @@ static void picture_is_turned(void **state)
 {
 	(void)state;
 	run("input", "");
-	struct image upright = kiosk_shot(kiosk_scene("--size 120x160"));
+	struct image upright = kiosk_shot(kiosk_scene("--size 200x96"));
 	struct image turned;
-	assert_int_equal(image_init(&turned, 160, 120), 0);
-	for (uint32_t i = 0; i < 160 * 120; i++) {
-		memcpy(image_pixel(&turned, i % 160, i / 160),
-		       image_pixel(&upright, i / 160, 159 - i % 160), 4);
+	assert_int_equal(image_init(&turned, 96, 200), 0);
+	for (uint32_t i = 0; i < 96 * 200; i++) {
+		memcpy(image_pixel(&turned, i % 96, i / 96),
+		       image_pixel(&upright, i / 96, 95 - i % 96), 4);
 	}
 	kiosk_expect_screen(0, &turned);
 	image_finish(&upright);
@@ -159,7 +159,7 @@ static void key_flies_and_is_let_go_at_a_vt_switch(void **state)
 	vm_shell("chvt 1");
 	kiosk_expect("mode set");
 	struct image screen = vm_screen(0);
-	assert_int_equal(screen.width, 160);
+	assert_int_equal(screen.width, 96);
 	image_finish(&screen);
 	assert_true(comes_to_rest());
 }

@@ -13,7 +13,7 @@ struct usage {
 
 static struct usage measure(uint32_t round)
 {
-	kiosk_expect_shot(0, kiosk_scene("--size 160x120"));
+	kiosk_expect_shot(0, kiosk_scene("--size 96x200"));
 	char *text = (char *)vm_shell("usage_of_program");
 	struct usage usage;
 	usage.anonymous_kib = strtol(text, &text, 10);
@@ -38,10 +38,10 @@ static void disturb(uint32_t round)
 	if (head == 0) {
 		vm_plug(0, 0, 0);
 		kiosk_expect("Virtual-1 is unplugged");
-		vm_plug(0, 160, 120);
+		vm_plug(0, 96, 200);
 		kiosk_expect("Virtual-1: mode set");
 	} else {
-		vm_plug(1, (uint16_t)(160 + round % 5 * 16), 104);
+		vm_plug(1, (uint16_t)(80 + round % 5 * 16), 200);
 		kiosk_expect("Virtual-2: mode set");
 		vm_plug(1, 0, 0);
 		kiosk_expect("Virtual-2 is unplugged");
@@ -51,7 +51,7 @@ static void disturb(uint32_t round)
 static void resources_level_off(void **state)
 {
 	(void)state;
-	vm_boot("soak", "--udev --size 160x120");
+	vm_boot("soak", "--udev --size 96x200");
 	vm_shell("use_seatd");
 	kiosk_start("soak", kiosk_scene(""));
 	kiosk_expect("view complete");
