@@ -59,7 +59,7 @@ clang --target=wasm32 -O2 -ffreestanding -mbulk-memory -nostdlib \\
 voxkiosk shot --mod bare.so -o native.png
 voxkiosk shot --mod bare.wasm -o wasm.png
 cmp native.png wasm.png
-voxkiosk shot --mod bare.wasm --mod-set bare.blocks=water -o dry.png
+voxkiosk shot --mod bare.wasm --mod-set 'bare.blocks=*_stairs' -o open.png
 ```
 
 Each run logs *mod bare: ready*. On a kiosk, name the mod in the config file,
@@ -69,7 +69,7 @@ see *voxkiosk*(5):
 mod = /etc/voxkiosk/bare.wasm
 
 [mod.bare]
-blocks = water, *_leaves
+blocks = *_stairs, *_leaves
 ```
 
 A running voxkiosk loads a mod again when its file changes, and on
@@ -102,6 +102,7 @@ mod listens to costs nothing.
 
 *recipe*
 	On a worker, for each section with cells of a recipe that has a callback.
+	Far terrain follows only what recipes were given in setup.
 
 *screen_overlay*
 	When the eye is inside a block or a fluid. Can cancel what that would draw.
@@ -209,8 +210,9 @@ writable code, so a service must not set *LimitAS* or *MemoryDenyWriteExecute*.
 |  Wasm fuel for a call
 :  10 million; 200 million in setup and on workers
 
-A unit of fuel is about one instruction. A call to the host costs 500, and one
-more for every 16 bytes of its buffers.
+Each call of a function and each turn of a loop costs one unit of fuel for every
+instruction in its body, whether or not a branch skips it. A call to the host
+costs at least 500, and one more for every 16 bytes of its buffers.
 
 Wasm modules may use bulk memory, sign extension, saturating conversions,
 multiple values and reference types, which covers what clang and rustc emit by

@@ -35,7 +35,10 @@ static void lay_fallen_leaves(struct vox_call *call)
 static int setup(struct vox_call *call)
 {
 	leaves = vox_state_set(call, "*oak_leaves birch_leaves acacia_leaves jungle_leaves vine");
-	vox_add_recipe(call, &(struct vox_recipe){.states = leaves, .action = VOX_TINT, .callback = 1});
+	vox_add_recipe(call, &(struct vox_recipe){.states = leaves,
+						  .action = VOX_TINT,
+						  .callback = 1,
+						  .color = leaf_colors[3]});
 
 	int32_t grass = vox_state_set(call, "grass_block short_grass tall_grass fern large_fern");
 	vox_add_recipe(call, &(struct vox_recipe){.states = grass,
@@ -47,7 +50,8 @@ static int setup(struct vox_call *call)
 
 static uint32_t color_at(int32_t x, int32_t z)
 {
-	uint32_t hash = (uint32_t)(x >> PATCH_SHIFT) * 0x9e3779b1U ^ (uint32_t)(z >> PATCH_SHIFT) * 0x85ebca6bU;
+	uint32_t hash = (uint32_t)(x >> PATCH_SHIFT) * 0x9e3779b1U ^
+			(uint32_t)(z >> PATCH_SHIFT) * 0x85ebca6bU;
 	return leaf_colors[((hash ^ hash >> 15) * 0x2c1b3c6dU >> 16) % VOX_COUNT(leaf_colors)];
 }
 
@@ -62,7 +66,8 @@ static int tint_leaves(struct vox_call *call, const struct vox_section *section)
 		for (uint8_t z = 0; z < 16; z++) {
 			for (uint8_t x = 0; x < 16; x++) {
 				if (is_leaf[VOX_CELL(x, y, z)]) {
-					uint32_t color = color_at(section->x * 16 + x, section->z * 16 + z);
+					uint32_t color =
+						color_at(section->x * 16 + x, section->z * 16 + z);
 					tints[count++] = (struct vox_cell_tint){x, y, z, 0, color};
 				}
 			}

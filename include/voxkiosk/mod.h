@@ -220,7 +220,8 @@ static inline int32_t vox_texture(struct vox_call *call, const char *name)
 
 /* Setup: once, before any other listener, and again in each further wasm instance. */
 
-/* The operator's `--mod-set ID.KEY=VALUE`, as a text; or VOX_ABSENT. Letter case is not compared. */
+/* The operator's `--mod-set ID.KEY=VALUE`, as a text; or VOX_ABSENT. Letter case is not compared.
+ */
 static inline int32_t vox_setting(struct vox_call *call, const char *key, char *value, size_t size)
 {
 	return vox_host(call, VOX_OP_SETTING, 0, key, vox_length(key), value, size);
@@ -329,7 +330,8 @@ enum vox_section_tag {
 
 struct vox_section_visibility {
 	uint32_t tag; /* enum vox_section_tag */
-	/* Floors, 0 to 15, on the light that it is drawn in: what hiding lays bare is often dark. */
+	/* Floors, 0 to 15, on the light that it is drawn in: what hiding lays bare is often dark.
+	 */
 	uint8_t min_sky_light, min_block_light;
 	uint8_t reserved[2];
 };
@@ -435,7 +437,11 @@ struct vox_recipe {
 	 * with such a cell. It runs on workers: see VOX_WORKER_SAFE.
 	 */
 	uint32_t callback;
-	uint32_t color;  /* VOX_TINT: VOX_RGBA; its alpha is not used */
+	/*
+	 * VOX_TINT: a VOX_RGBA, whose alpha is not used. With a callback it is for far terrain and
+	 * the cells that the listener leaves out, and 0 keeps their own colour.
+	 */
+	uint32_t color;
 	char model[128]; /* VOX_REPLACE: a state such as "oak_log[axis=x]", or "" to give quads */
 };
 
@@ -459,7 +465,7 @@ struct vox_cell_tint {
 	uint32_t color;
 };
 
-/* In the recipe listener, for a VOX_TINT: 4096 at most. Cells left out keep their colour. */
+/* In the recipe listener, for a VOX_TINT: 4096 at most. */
 static inline int32_t vox_tint_cells(struct vox_call *call, const struct vox_cell_tint *tints,
 				     uint32_t count)
 {
@@ -470,9 +476,9 @@ static inline int32_t vox_tint_cells(struct vox_call *call, const struct vox_cel
 
 struct vox_frame {
 	uint32_t size;
-	uint32_t view;     /* of a split screen, from 0 */
-	uint64_t sequence; /* of the frame */
-	double x, y, z;    /* the eye */
+	uint32_t view;          /* of a split screen, from 0 */
+	uint64_t sequence;      /* of the frame */
+	double x, y, z;         /* the eye */
 	double yaw, pitch, fov; /* degrees; yaw 0 looks south and 90 west, pitch 90 down */
 	double seconds;         /* of animation: still in a picture, even in a recording */
 	int64_t day_ticks;
@@ -654,7 +660,8 @@ struct vox_style {
 	 */
 	uint8_t reads_depth;
 	float gap[2], gap_alpha[2];
-	float boost; /* 0 to 1000: colours give 1 + boost times their light, for float and HDR frames */
+	float boost; /* 0 to 1000: colours give 1 + boost times their light, for float and HDR
+			frames */
 };
 
 struct vox_line {
@@ -685,7 +692,7 @@ struct vox_text {
 	uint8_t shadow;
 	uint8_t in_pixels; /* 1 gives `size` in pixels in the world too, whatever the distance */
 	uint8_t reserved[2];
-	char text[256];  /* "\n" starts a line */
+	char text[256]; /* "\n" starts a line */
 };
 
 /* For the commands that follow. */
@@ -823,14 +830,16 @@ static inline int vox_dispatch(const struct vox_mod *mod, struct vox_call *call,
 	case VOX_HOOK_VISIBILITY:
 		return mod->mesh_visibility ? mod->mesh_visibility(call, section) : VOX_OK;
 	case VOX_HOOK_GEOMETRY:
-		return mod->add_section_geometry ? mod->add_section_geometry(call, section) : VOX_OK;
+		return mod->add_section_geometry ? mod->add_section_geometry(call, section)
+						 : VOX_OK;
 	case VOX_HOOK_RECIPE:
 		return mod->recipe ? mod->recipe(call, section) : VOX_OK;
 	case VOX_HOOK_OVERLAY:
 		return mod->screen_overlay ? mod->screen_overlay(call, frame) : VOX_OK;
 	case VOX_HOOK_EXTRACT:
-		return mod->extract_level_render_state ? mod->extract_level_render_state(call, frame)
-						       : VOX_OK;
+		return mod->extract_level_render_state
+			       ? mod->extract_level_render_state(call, frame)
+			       : VOX_OK;
 	case VOX_HOOK_DRAW:
 		return mod->draw ? mod->draw(call, frame) : VOX_OK;
 	case VOX_HOOK_TARGET:

@@ -246,7 +246,7 @@ static int apply(struct recipe_table *table, struct mod_recipe *recipe, const ch
 			       : 0;
 	default:
 		resolved->tinter = recipe;
-		resolved->recipe.tinted = !recipe->callback;
+		resolved->recipe.tinted = !recipe->callback || recipe->color;
 		resolved->recipe.tint = recipe_tint(recipe->color);
 		return 0;
 	}

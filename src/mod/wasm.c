@@ -114,7 +114,8 @@ static int run(struct lane *lane, struct engine_call *call, char why[WIRE_WHY_BY
 		return 0;
 	}
 	if (call->fuel < 0) {
-		snprintf(why, WIRE_WHY_BYTES, "it ran out of fuel after %d instructions", budget);
+		snprintf(why, WIRE_WHY_BYTES, "it ran out of fuel, of which that call has %d",
+			 budget);
 	} else if (call->depth < 0) {
 		snprintf(why, WIRE_WHY_BYTES, "its calls nest more than %d deep", DEPTH_LIMIT);
 	} else {
@@ -191,7 +192,8 @@ int wasm_open(struct mod_code **code, const void *bytes, size_t size, uint32_t l
 	for (uint32_t i = 0; i < lane_count; i++) {
 		wasm->lanes[i].wasm = wasm;
 	}
-	/* Ours goes first because it names features. Its output runs only if the original is valid. */
+	/* Ours goes first because it names features. Its output runs only if the original is valid.
+	 */
 	int error = meter_module(bytes, size, &wasm->metered, &wasm->metered_size, why);
 	error = error ? error : engine_validate(bytes, size, why);
 	if (error) {

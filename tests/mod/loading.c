@@ -219,6 +219,22 @@ static void native_crash_names_the_mod(void **state)
 		output.err, test_format("crashed inside the native mod %s\n", probes->paths[0])));
 }
 
+static void wasm_without_its_engine_names_the_package(void **state)
+{
+	const char *wasm = probes_built(*state, "examples/xray");
+	const char *folder = test_folder();
+	test_write_text(test_format("%s/libjavascriptcoregtk-4.1.so.0", folder), "");
+	setenv("LD_LIBRARY_PATH", folder, 1);
+	struct test_output output =
+		test_voxkiosk("shot", "--pack", "builtin", "--size", "64x64", "--distance", "1",
+			      "--mod", wasm, "--mod", test_built("examples/borders.so"), "-o",
+			      test_format("%s/a.png", folder), NULL);
+	unsetenv("LD_LIBRARY_PATH");
+	assert_int_equal(output.status, 0);
+	assert_non_null(strstr(output.err, "need the package libjavascriptcoregtk-4.1-0"));
+	assert_null(strstr(output.err, "borders"));
+}
+
 static void every_allocation_of_a_load_may_fail(void **state)
 {
 	struct probes *probes = *state;
@@ -256,6 +272,7 @@ int main(void)
 		ON_BOTH(log_is_bounded_and_stays_text),
 		ON_BOTH(reload_takes_a_file_written_in_place),
 		ON_NATIVE(native_crash_names_the_mod),
+		ON_WASM(wasm_without_its_engine_names_the_package),
 		ON_BOTH(every_allocation_of_a_load_may_fail),
 	};
 	return test_main(tests);

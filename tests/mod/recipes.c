@@ -106,6 +106,21 @@ static void row_R3_tint_changes_while_a_job_runs(void **state)
 	assert_int_equal(tint_of(rig), BLUE);
 }
 
+static void tint_callback_has_a_colour_for_far_terrain(void **state)
+{
+	struct probes *probes = *state;
+	probe_begin(probes, "a", NULL);
+	add_recipe(probes, "stone",
+		   (struct vox_recipe){.action = VOX_TINT, .callback = 1, .color = RED});
+	probe_send(probes, VOX_HOOK_RECIPE, PROBE_NOTHING, NULL, 0);
+	faces_of(probes, "stone", "air");
+	assert_int_equal(tint_of(probes->rig), RED);
+	struct terrain_hooks *hooks = terrain_hooks(probes->rig->terrain);
+	const struct recipe *recipe = hooks->recipe(hooks, terrain_rig_state(probes->rig, "stone"));
+	assert_true(recipe->tinted && recipe->tint == RED);
+	assert_null(hooks->recipe(hooks, terrain_rig_state(probes->rig, "dirt")));
+}
+
 static void row_R4_bad_batch_leaves_the_cube(void **state)
 {
 	static const struct {
@@ -223,6 +238,7 @@ int main(void)
 		ON_BOTH(row_R2_last_replacement_wins),
 		ON_BOTH(row_R3_tint_changes_while_a_job_runs),
 		ON_BOTH(row_R4_bad_batch_leaves_the_cube),
+		ON_BOTH(tint_callback_has_a_colour_for_far_terrain),
 		ON_BOTH(cell_limit_covers_all_mods),
 		ON_BOTH(faulted_replacement_gives_way),
 		ON_BOTH(replacement_by_another_state_occludes_as_that),
