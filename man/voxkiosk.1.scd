@@ -32,7 +32,8 @@ stderr.
 	when the whole view is first on the screen.
 
 	A changed config file, tour, pack or mod is taken up within a few seconds.
-	One that cannot be read leaves the old state.
+	One that cannot be read leaves the old state; a mod that does not load is
+	left out.
 
 	With *--kiosk* or *--config*, or when permission is denied on a display, a
 	world that does not open is reported on the screen and tried again when its

@@ -176,6 +176,11 @@ static void reload_config(struct service *service)
 	}
 	const struct settings *settings = &revision->options.settings;
 	const char *change = source_change(&service->options->settings, settings);
+	const struct source *source = &client_parts(service->client)->source;
+	if (!change && revision->tour && source->dimension && tour_check(revision->tour, source)) {
+		revision_destroy(revision);
+		return;
+	}
 	if (change) {
 		client_reopen(service->client, strcmp(change, "dimension") != 0);
 	}

@@ -13,6 +13,7 @@
 #define LOADING_FRAME_NS (50 * NS_PER_MS)
 #define SLOW_FRAME_NS (20 * NS_PER_MS)
 #define RETRY_FRAME_NS (100 * NS_PER_MS)
+#define UNATTENDED_NS (60 * NS_PER_S) /* after which what a visitor left open is closed */
 #define LONGEST_STEP_NS (NS_PER_S / 2)
 
 static bool adapts(const struct show *show)
@@ -53,10 +54,6 @@ void show_prepare(struct show *show, int64_t due_ns)
 		scene->cameras[0] =
 			visit_advance(&show->visit, show->settings, &show->toured, seconds);
 		scene->caption = NULL;
-		/* A kiosk is left as its operator set it up. */
-		if (!show->visit.active && show->settings->display.kiosk) {
-			show->figures = show->settings->figures;
-		}
 		scene_look_around(scene);
 	}
 	governor_glide(&show->governor, seconds);
@@ -71,10 +68,15 @@ static void prepare(void *user, int64_t due_ns)
 static void overlay(void *user, struct draw_list *list, struct extent size)
 {
 	struct show *show = user;
+	if (show->clock_ns > show->input_ns + UNATTENDED_NS) {
+		show->help = false;
+		show->figures =
+			show->settings->display.kiosk ? show->settings->figures : show->figures;
+	}
 	if (show->figures) {
 		hud_figures(list, size, show->client, &show->flips);
 	}
-	if (show->clock_ns < show->help_until_ns) {
+	if (show->help) {
 		hud_help(list, size, show->settings->display.kiosk);
 	}
 	if (show->clock_ns < show->remark_until_ns) {

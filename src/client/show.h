@@ -37,8 +37,8 @@ struct show {
 	bool weighs;
 	uint64_t heap_bytes;
 
-	bool figures;
-	int64_t help_until_ns; /* it goes by itself, since a visitor may walk away from it */
+	bool help, figures;
+	int64_t input_ns; /* of the last event */
 	char remark[LOG_LINE_BYTES];
 	int64_t remark_until_ns;
 	struct screenshot screenshot;

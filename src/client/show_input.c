@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define HELP_NS (60 * NS_PER_S)
 #define REMARK_NS (4 * NS_PER_S)
 #define DEFAULT_TOUR "voxkiosk.tour"
 #define FOCUS_NEAREST 4
@@ -62,8 +61,7 @@ static void act(struct show *show, enum action action)
 {
 	bool locked = show->settings->display.kiosk;
 	if (action == ACTION_HELP) {
-		int64_t now_ns = clock_now_ns();
-		show->help_until_ns = now_ns < show->help_until_ns ? 0 : now_ns + HELP_NS;
+		show->help = !show->help;
 	} else if (action == ACTION_FIGURES) {
 		show->figures = !show->figures;
 	} else if (action == ACTION_SCREENSHOT && !locked) {
@@ -85,6 +83,7 @@ void show_input(struct show *show, const struct input_event *event)
 	if (event->type == INPUT_TOUCH_DOWN && !controls_touched(controls)) {
 		controls->focus_blocks = find_focus(world, eye);
 	}
+	show->input_ns = clock_now_ns();
 	bool was_active = show->visit.active;
 	enum action action = visit_input(&show->visit, event, eye, &show->toured);
 	if (!world) {
