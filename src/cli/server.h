@@ -18,8 +18,8 @@ struct call;
 typedef void server_handler(void *user, struct call *call, const char *bytes, size_t size);
 
 /* `path` as socket_address() takes it. Logs a failure: as a warning, if `path` is NULL. */
-int server_create(struct server **server, struct loop *loop, const char *path,
-		  server_handler *handler, void *user);
+int server_create(struct server **out, struct loop *loop, const char *path, server_handler *handler,
+		  void *user);
 /* Calls without an answer are cut off. */
 void server_destroy(struct server *server);
 

@@ -55,7 +55,7 @@ struct client_status {
  * Makes the loop and the workers, and reads the tour. `settings` is borrowed until it is replaced.
  * Logs a failure. Call client_destroy() either way.
  */
-int client_create(struct client **client, const struct settings *settings, enum client_mode mode);
+int client_create(struct client **out, const struct settings *settings, enum client_mode mode);
 void client_destroy(struct client *client);
 struct client_parts *client_parts(struct client *client);
 struct scene *client_scene(struct client *client);

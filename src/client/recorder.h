@@ -15,7 +15,7 @@ struct recorder_options {
 };
 
 /* Makes the folder. Logs a failure. */
-int recorder_create(struct recorder **recorder, const struct recorder_options *options);
+int recorder_create(struct recorder **out, const struct recorder_options *options);
 /* Drops what is not yet written, while the gpu exists. */
 void recorder_destroy(struct recorder *recorder);
 

@@ -25,7 +25,7 @@ struct tour_pose {
 
 /* `fov` holds until a waypoint gives another. Both log a failure with its line. */
 int tour_read(struct tour **tour, const char *path, double fov);
-int tour_parse(struct tour **tour, const char *path, const char *text, size_t size, double fov);
+int tour_parse(struct tour **out, const char *path, const char *text, size_t size, double fov);
 void tour_destroy(struct tour *tour);
 
 const char *tour_path(const struct tour *tour);

@@ -165,7 +165,7 @@ static void the_eye_sees_what_it_is_in(void **state)
 		double y;
 		enum overlay_kind overlay;
 		bool murky;
-	} cases[] = {{1.5, OVERLAY_NONE, true},
+	} cases[] = {{1.5, OVERLAY_LAVA, true},
 		     {2.95, OVERLAY_WATER, true},
 		     {3.8, OVERLAY_WATER, true},
 		     {3.95, OVERLAY_NONE, false},
