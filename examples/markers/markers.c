@@ -96,7 +96,9 @@ static void mark(struct markers *markers, const struct vox_frame *frame, const s
 	if (square < 1e11) {
 		struct marker *marker = &markers->items[markers->count++];
 		*marker = (struct marker){.at = {(float)x, (float)y, (float)z}};
-		put_text(put_number(put_text(put_text(marker->label, place->name), "\n"), root(square)), " m");
+		put_text(put_number(put_text(put_text(marker->label, place->name), "\n"),
+				    root(square)),
+			 " m");
 	}
 }
 
@@ -126,14 +128,16 @@ static int extract(struct vox_call *call, const struct vox_frame *frame)
 	if (!place_count) {
 		mark_grid(call, &markers, frame);
 	}
-	vox_put(call, key, &markers, offsetof(struct markers, items) + markers.count * sizeof(struct marker));
+	vox_put(call, key, &markers,
+		offsetof(struct markers, items) + markers.count * sizeof(struct marker));
 	return VOX_OK;
 }
 
 static void draw_marker(struct vox_call *call, const struct marker *marker, float line_pixels)
 {
 	const float *at = marker->at;
-	struct vox_line beam = {{at[0], at[1], at[2]}, {at[0], at[1] + BEAM_HEIGHT, at[2]}, line_pixels / 6, COLOR};
+	struct vox_line beam = {
+		{at[0], at[1], at[2]}, {at[0], at[1] + BEAM_HEIGHT, at[2]}, line_pixels / 6, COLOR};
 	/* The beam fades where the scene is in front of it. */
 	vox_set_style(call, (struct vox_style){.stage = VOX_AFTER_TRANSLUCENT,
 					       .reads_depth = 1,

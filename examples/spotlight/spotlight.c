@@ -84,7 +84,8 @@ static void draw_region(struct vox_call *call, const struct region *region, floa
 {
 	const float *low = region->low;
 	const float *high = region->high;
-	struct vox_box box = {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}, edge_width, color};
+	struct vox_box box = {
+		{low[0], low[1], low[2]}, {high[0], high[1], high[2]}, edge_width, color};
 	vox_draw_boxes(call, &box, 1);
 }
 

@@ -77,7 +77,8 @@ static void decide(struct terrain_hooks *hooks, const struct neighbourhood *arou
 	apply_changes(host);
 }
 
-static int lease(struct terrain_hooks *hooks, const struct neighbourhood *around, struct plan **plan)
+static int lease(struct terrain_hooks *hooks, const struct neighbourhood *around,
+		 struct plan **plan)
 {
 	struct mod_host *host = host_of(hooks);
 	struct mods_section section = section_of_terrain(host, around);

@@ -108,7 +108,8 @@ static int32_t op_log(struct mod_call *call, const struct mod_request *request)
 			  (const char *)request->in);
 	} else if (line == LOG_LINES_A_MINUTE) {
 		log_write(levels[request->argument],
-			  "mod %s: its log is dropped for the rest of this minute", mod->manifest.id);
+			  "mod %s: its log is dropped for the rest of this minute",
+			  mod->manifest.id);
 	}
 	return 0;
 }
@@ -128,7 +129,7 @@ struct operation {
 	const char *name;
 	mod_operation *run;
 	uint32_t hooks;
-	uint32_t least, most;         /* items of input */
+	uint32_t least, most; /* items of input */
 	bool text;
 	const struct wire_type *type; /* NULL for bytes */
 };
@@ -157,7 +158,8 @@ static const struct operation operations[] = {
 	[VOX_OP_READ_CELL] = {NAMED(read_cell), IN_SECTIONS, ONE(triple)},
 	[VOX_OP_MATCH_CELLS] = {NAMED(match_cells), IN_SECTIONS, NOTHING},
 	[VOX_OP_SET_SECTION] = {NAMED(set_section), IN(VISIBILITY), ONE(section_visibility)},
-	[VOX_OP_SET_CELLS] = {NAMED(set_cells), IN(VISIBILITY), MANY(cell_visibility, SECTION_CELLS)},
+	[VOX_OP_SET_CELLS] = {NAMED(set_cells), IN(VISIBILITY),
+			      MANY(cell_visibility, SECTION_CELLS)},
 	[VOX_OP_HIDE_SET] = {NAMED(hide_set), IN(VISIBILITY), NOTHING},
 	[VOX_OP_ADD_QUADS] = {NAMED(add_quads), IN(GEOMETRY) | IN(RECIPE),
 			      MANY(quad, VOX_MAX_SECTION_QUADS)},
@@ -216,7 +218,8 @@ int32_t mod_call_host(struct mod_call *call, uint32_t op, uint32_t argument, con
 				  operation->least ? "" : "at most ", operation->most);
 	}
 	if (in_size % item_size || (type && (uintptr_t)request.in % type->alignment)) {
-		return mod_refuse(call, "%s was given a partial or misaligned item", operation->name);
+		return mod_refuse(call, "%s was given a partial or misaligned item",
+				  operation->name);
 	}
 	if (type && !mod_check(call, type, request.in, in_size, request.count)) {
 		return VOX_REFUSED;

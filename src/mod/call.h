@@ -14,8 +14,9 @@ struct mod_call {
 	/* Host writes, which wait for mod_call_commit(). */
 	uint32_t refresh, value;
 
-	int error;        /* -EINVAL or -ENOMEM once the output is refused */
-	/* Of the last operation: the bytes that it wrote, and fuel for work that its sizes do not show. */
+	int error; /* -EINVAL or -ENOMEM once the output is refused */
+	/* Of the last operation: the bytes that it wrote, and fuel for work that its sizes do not
+	 * show. */
 	uint32_t replied, cost;
 	char why[WIRE_WHY_BYTES];
 };
@@ -62,19 +63,19 @@ int32_t mod_reply_exactly(struct mod_call *call, const struct mod_request *reque
 
 typedef int32_t mod_operation(struct mod_call *call, const struct mod_request *request);
 
-mod_operation op_describe;                                     /* load.c */
-mod_operation op_setting, op_setting_numbers, op_setting_key;  /* settings.c */
-mod_operation op_state_name, op_biome_name, op_texture;        /* names.c */
-mod_operation op_state_set, op_set_has;                        /* state_set.c */
-mod_operation op_read_cells, op_read_cell, op_match_cells;     /* section.c */
-mod_operation op_set_section, op_set_cells, op_hide_set;       /* visibility.c */
-mod_operation op_add_quads, op_tint_cells;                     /* geometry.c */
-mod_operation op_recipe, op_recipe_quads;                      /* recipes.c */
-mod_operation op_cancel_overlay, op_surface;                   /* level_state.c */
-mod_operation op_key, op_find_key, op_put, op_get;             /* level_state.c */
-mod_operation op_set_style, op_draw_lines, op_draw_boxes;      /* draw.c */
-mod_operation op_draw_quads, op_draw_texts;                    /* draw.c */
-mod_operation op_set_target;                                   /* target.c */
+mod_operation op_describe;                                    /* load.c */
+mod_operation op_setting, op_setting_numbers, op_setting_key; /* settings.c */
+mod_operation op_state_name, op_biome_name, op_texture;       /* names.c */
+mod_operation op_state_set, op_set_has;                       /* state_set.c */
+mod_operation op_read_cells, op_read_cell, op_match_cells;    /* section.c */
+mod_operation op_set_section, op_set_cells, op_hide_set;      /* visibility.c */
+mod_operation op_add_quads, op_tint_cells;                    /* geometry.c */
+mod_operation op_recipe, op_recipe_quads;                     /* recipes.c */
+mod_operation op_cancel_overlay, op_surface;                  /* level_state.c */
+mod_operation op_key, op_find_key, op_put, op_get;            /* level_state.c */
+mod_operation op_set_style, op_draw_lines, op_draw_boxes;     /* draw.c */
+mod_operation op_draw_quads, op_draw_texts;                   /* draw.c */
+mod_operation op_set_target;                                  /* target.c */
 
 /* The ids that a call may use. */
 struct wire_ids mod_call_ids(const struct mod_call *call);

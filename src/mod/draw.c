@@ -49,9 +49,10 @@ static int32_t add_all(struct mod_call *call, const struct mod_request *request,
 		convert(call, request->in, i, &command);
 		int error = draw_list_add(context->list, &command);
 		if (error) {
-			return error == -ENOMEM ? mod_refuse_memory(call)
-						: mod_refuse(call, "the view has more than %d commands",
-							     DRAW_MAX_COMMANDS);
+			return error == -ENOMEM
+				       ? mod_refuse_memory(call)
+				       : mod_refuse(call, "the view has more than %d commands",
+						    DRAW_MAX_COMMANDS);
 		}
 	}
 	return 0;
@@ -85,14 +86,17 @@ static void convert_quad(const struct mod_call *call, const void *items, uint32_
 	const struct vox_draw_quad *quad = (const struct vox_draw_quad *)items + index;
 	command->quad = (struct draw_quad){.sprite = SPRITE_WHITE};
 	for (int i = 0; i < 4; i++) {
-		memcpy(command->quad.corner[i], &quad->corner[i].x, sizeof(command->quad.corner[i]));
+		memcpy(command->quad.corner[i], &quad->corner[i].x,
+		       sizeof(command->quad.corner[i]));
 		memcpy(command->quad.uv[i], &quad->corner[i].u, sizeof(command->quad.uv[i]));
 	}
 	if (quad->texture) {
-		/* Block textures are sprites, which animate; so is the placeholder for a missing one. */
+		/* Block textures are sprites, which animate; so is the placeholder for a missing
+		 * one. */
 		const char *name = mods_texture_name(call->mod->mods, quad->texture);
 		command->quad.image = strstr(name, "block/") ? NULL : pack_image(call->pack, name);
-		command->quad.sprite = command->quad.image ? SPRITE_WHITE : pack_sprite(call->pack, name);
+		command->quad.sprite =
+			command->quad.image ? SPRITE_WHITE : pack_sprite(call->pack, name);
 	}
 	command->color = quad->color;
 }
@@ -141,7 +145,8 @@ void mods_draw(struct mods *mods, const struct mod_store *store, struct draw_lis
 		struct frame_context context = {.store = store, .list = list};
 		size_t count = list->count;
 		if (mod_listens(mods->order[i], VOX_HOOK_DRAW) &&
-		    frame_fire(mods->order[i], VOX_HOOK_DRAW, &store->frame, store->pack, &context) < 0) {
+		    frame_fire(mods->order[i], VOX_HOOK_DRAW, &store->frame, store->pack,
+			       &context) < 0) {
 			draw_list_truncate(list, count);
 		}
 	}

@@ -28,7 +28,8 @@ struct engine_call {
 	int32_t result;
 };
 
-/* Of a module as it was written. The first call loads the engine: -ENOENT if it is not installed. */
+/* Of a module as it was written. The first call loads the engine: -ENOENT if it is not installed.
+ */
 int engine_validate(const void *module, size_t size, char why[ENGINE_WHY_BYTES]);
 
 /* `metered` outlives the instance. */

@@ -53,7 +53,8 @@ int32_t op_key(struct mod_call *call, const struct mod_request *request)
 		return refuse_key(mod, given->name, refusal);
 	}
 	key.name = arena_copy(&mods->arena, given->name, strlen(given->name));
-	key.type.fields = arena_copy(&mods->arena, fields, key.type.field_count * sizeof(fields[0]));
+	key.type.fields =
+		arena_copy(&mods->arena, fields, key.type.field_count * sizeof(fields[0]));
 	if (!key.name || !key.type.fields ||
 	    alloc_reserve(&mods->keys, &mods->key_capacity, mods->key_count + 1, sizeof(key)) < 0) {
 		return mod_refuse_memory(call);
@@ -72,7 +73,8 @@ int32_t op_find_key(struct mod_call *call, const struct mod_request *request)
 		memcpy(id, text, length);
 	}
 	if (!mod_depends_on(call->mod, id)) {
-		return mod_refuse(call, "\"%.80s\" is not MOD:NAME of a mod that it depends on", text);
+		return mod_refuse(call, "\"%.80s\" is not MOD:NAME of a mod that it depends on",
+				  text);
 	}
 	return find_key(call->mod->mods, id, text + length + 1);
 }
@@ -86,7 +88,8 @@ static int32_t key_index(struct mod_call *call, uint32_t id, bool writes)
 		return mod_refuse(call, "the key %d is unknown or stale", (int32_t)id);
 	}
 	const struct level_key *key = &mods->keys[index];
-	if (key->mod != call->mod && (writes || !mod_depends_on(call->mod, key->mod->manifest.id))) {
+	if (key->mod != call->mod &&
+	    (writes || !mod_depends_on(call->mod, key->mod->manifest.id))) {
 		return mod_refuse(call, "it may not %s the key %s:%s", writes ? "write" : "read",
 				  key->mod->manifest.id, key->name);
 	}
@@ -104,7 +107,8 @@ int32_t op_put(struct mod_call *call, const struct mod_request *request)
 	const struct level_key *key = &call->mod->mods->keys[index];
 	uint32_t size = request->count;
 	if (size > key->type.size) {
-		return mod_refuse(call, "%u bytes are more than the schema of \"%s\"", size, key->name);
+		return mod_refuse(call, "%u bytes are more than the schema of \"%s\"", size,
+				  key->name);
 	}
 	/* As the arena rounds it, so that many small values cannot pass the limits. */
 	context->mod_bytes += (size + 15) & ~15U;
@@ -155,7 +159,8 @@ int32_t op_surface(struct mod_call *call, const struct mod_request *request)
 		for (int32_t y = column->sections[i]->all_air ? -1 : 15; y >= 0; y--) {
 			uint32_t cell = cell_of((struct block_pos){at[0], y, at[1]});
 			call->cost += FUEL_A_BLOCK;
-			if (!is_air(call->mod->mods->states, section_state(column->sections[i], cell))) {
+			if (!is_air(call->mod->mods->states,
+				    section_state(column->sections[i], cell))) {
 				int32_t above = (column->min_section + (int32_t)i) * 16 + y + 1;
 				return mod_reply_exactly(call, request, &above, sizeof(above));
 			}
@@ -171,8 +176,8 @@ int32_t op_cancel_overlay(struct mod_call *call, const struct mod_request *reque
 	return 0;
 }
 
-int frame_fire(struct mod *mod, enum vox_hook hook, const struct vox_frame *frame, struct pack *pack,
-	       struct frame_context *context)
+int frame_fire(struct mod *mod, enum vox_hook hook, const struct vox_frame *frame,
+	       struct pack *pack, struct frame_context *context)
 {
 	struct mod_call call = {.mod = mod, .hook = hook, .pack = pack, .context = context};
 	int error = mod_call_fire(&call, frame, sizeof(*frame));
@@ -188,7 +193,8 @@ bool mods_cancel_overlay(struct mods *mods, const struct mods_view *view)
 	for (uint32_t i = 0; i < mods->count; i++) {
 		struct frame_context context = {0};
 		if (mod_listens(mods->order[i], VOX_HOOK_OVERLAY) &&
-		    frame_fire(mods->order[i], VOX_HOOK_OVERLAY, &frame, view->pack, &context) == 0) {
+		    frame_fire(mods->order[i], VOX_HOOK_OVERLAY, &frame, view->pack, &context) ==
+			    0) {
 			frame.overlay_cancelled |= context.cancels_overlay;
 		}
 	}
@@ -221,7 +227,8 @@ int mods_extract(struct mods *mods, const struct mods_view *view, struct mod_sto
 
 	for (uint32_t i = 0; i < mods->count; i++) {
 		struct mod *mod = mods->order[i];
-		struct frame_context context = {.store = filling, .filling = filling, .world = view->world};
+		struct frame_context context = {
+			.store = filling, .filling = filling, .world = view->world};
 		if (!mod_listens(mod, VOX_HOOK_EXTRACT)) {
 			continue;
 		}

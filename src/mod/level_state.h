@@ -34,5 +34,5 @@ struct frame_context {
 };
 
 /* Calls one listener as mod_call_fire() does, and commits its host writes if it stands. */
-int frame_fire(struct mod *mod, enum vox_hook hook, const struct vox_frame *frame, struct pack *pack,
-	       struct frame_context *context);
+int frame_fire(struct mod *mod, enum vox_hook hook, const struct vox_frame *frame,
+	       struct pack *pack, struct frame_context *context);

@@ -35,13 +35,15 @@ int32_t op_describe(struct mod_call *call, const struct mod_request *request)
 	struct vox_manifest manifest = {0};
 	memcpy(&manifest, request->in, MIN(request->count, sizeof(manifest)));
 	if (manifest.abi_version != VOX_ABI_VERSION) {
-		return mod_refuse(call, "it is built for ABI version %u, and this is version %d; "
-					"build it with this voxkiosk's mod.h",
+		return mod_refuse(call,
+				  "it is built for ABI version %u, and this is version %d; "
+				  "build it with this voxkiosk's mod.h",
 				  manifest.abi_version, VOX_ABI_VERSION);
 	}
 	if (manifest.size != request->count || manifest.size != sizeof(manifest)) {
-		return mod_refuse(call, "its manifest has %u bytes and not %zu; build it with this "
-					"voxkiosk's mod.h",
+		return mod_refuse(call,
+				  "its manifest has %u bytes and not %zu; build it with this "
+				  "voxkiosk's mod.h",
 				  manifest.size, sizeof(manifest));
 	}
 	if (!mod_check(call, &wire_manifest, &manifest, sizeof(manifest), 1)) {

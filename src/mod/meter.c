@@ -82,9 +82,10 @@ static void check_import(struct meter *m)
 	struct name field = read_name(m);
 	if (!name_is(module, "vox") || !name_is(field, "host") ||
 	    reader_u8(&m->in) != EXTERNAL_FUNCTION) {
-		meter_refuse(m, "it imports %.*s.%.*s, but a mod may import only the function vox.host",
-			     (int)MIN(module.size, 60), module.bytes, (int)MIN(field.size, 60),
-			     field.bytes);
+		meter_refuse(
+			m, "it imports %.*s.%.*s, but a mod may import only the function vox.host",
+			(int)MIN(module.size, 60), module.bytes, (int)MIN(field.size, 60),
+			field.bytes);
 	}
 	meter_read_u32(m);
 }
@@ -162,7 +163,8 @@ static void rewrite_tables(struct meter *m)
 		uint32_t most = METER_MAX_TABLE_ENTRIES;
 		uint32_t least = read_limits(m, &most);
 		if (least > METER_MAX_TABLE_ENTRIES) {
-			meter_refuse(m, "a table has more than %d entries", METER_MAX_TABLE_ENTRIES);
+			meter_refuse(m, "a table has more than %d entries",
+				     METER_MAX_TABLE_ENTRIES);
 		}
 		put_limits(m, least, most);
 	}
@@ -256,9 +258,11 @@ static void rewrite_code(struct meter *m)
 
 static void rewrite_section(struct module *module, enum section_id id)
 {
-	static void (*const checks[SECTION_TAG])(struct meter *) = {
-		[SECTION_TYPE] = check_type, [SECTION_IMPORT] = check_import,
-		[SECTION_ELEMENT] = check_element, [SECTION_DATA] = check_data};
+	static void (*const checks[SECTION_TAG])(struct meter *) = {[SECTION_TYPE] = check_type,
+								    [SECTION_IMPORT] = check_import,
+								    [SECTION_ELEMENT] =
+									    check_element,
+								    [SECTION_DATA] = check_data};
 	struct meter *m = &module->meter;
 	m->in = module->sections[id];
 	meter_put_byte(m, id);
@@ -311,10 +315,10 @@ static void find_sections(struct module *module)
 int meter_module(const void *module, size_t size, uint8_t **out, size_t *out_size,
 		 char why[METER_WHY_BYTES])
 {
-	static const enum section_id order[] = {
-		SECTION_TYPE,   SECTION_IMPORT,  SECTION_FUNCTION,   SECTION_TABLE,
-		SECTION_MEMORY, SECTION_GLOBAL,  SECTION_EXPORT,     SECTION_ELEMENT,
-		SECTION_DATA_COUNT, SECTION_CODE, SECTION_DATA};
+	static const enum section_id order[] = {SECTION_TYPE,   SECTION_IMPORT,  SECTION_FUNCTION,
+						SECTION_TABLE,  SECTION_MEMORY,  SECTION_GLOBAL,
+						SECTION_EXPORT, SECTION_ELEMENT, SECTION_DATA_COUNT,
+						SECTION_CODE,   SECTION_DATA};
 	struct module parts = {.meter = {.in = reader_over(module, size), .why = why}};
 	struct meter *m = &parts.meter;
 	if (size > METER_MAX_MODULE_BYTES) {

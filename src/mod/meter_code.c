@@ -48,10 +48,14 @@ static const struct {
 	uint8_t first, last;
 	const char *feature;
 } refused[] = {
-	{0x06, 0x0a, "exception handling"}, {0x18, 0x19, "exception handling"},
-	{0x1f, 0x1f, "exception handling"}, {0x12, 0x13, "tail calls"},
-	{0x14, 0x15, "typed references"},   {0xd3, 0xd6, "typed references"},
-	{0xfb, 0xfb, "garbage collection"}, {0xfd, 0xfd, "SIMD"},
+	{0x06, 0x0a, "exception handling"},
+	{0x18, 0x19, "exception handling"},
+	{0x1f, 0x1f, "exception handling"},
+	{0x12, 0x13, "tail calls"},
+	{0x14, 0x15, "typed references"},
+	{0xd3, 0xd6, "typed references"},
+	{0xfb, 0xfb, "garbage collection"},
+	{0xfd, 0xfd, "SIMD"},
 	{0xfe, 0xfe, "threads"},
 };
 
@@ -88,11 +92,12 @@ static void put_const(struct meter *m, uint32_t value)
 	meter_put_number(m, value);
 }
 
-/* The stack holds the counter and an amount. Stores their difference, and traps if it is negative. */
+/* The stack holds the counter and an amount. Stores their difference, and traps if it is negative.
+ */
 static void put_spend(struct meter *m, enum meter_global counter)
 {
-	static const uint8_t trap_if_negative[] = {OP_I32_CONST, 0, OP_I32_LT_S, OP_IF, TYPE_EMPTY,
-						   OP_UNREACHABLE, OP_END};
+	static const uint8_t trap_if_negative[] = {
+		OP_I32_CONST, 0, OP_I32_LT_S, OP_IF, TYPE_EMPTY, OP_UNREACHABLE, OP_END};
 	meter_put_byte(m, OP_I32_SUB);
 	put_global(m, OP_GLOBAL_SET, counter);
 	put_global(m, OP_GLOBAL_GET, counter);

@@ -12,8 +12,10 @@ struct wire_ids mod_call_ids(const struct mod_call *call)
 {
 	const struct mods *mods = call->mod->mods;
 	uint32_t lasting = mods->generation << 1 & STAMP_MASK;
-	uint32_t resource = call->pack ? (pack_generation(call->pack) << 1 | 1) & STAMP_MASK : lasting;
-	return (struct wire_ids){states_count(mods->states), mods->texture_count, lasting, resource};
+	uint32_t resource =
+		call->pack ? (pack_generation(call->pack) << 1 | 1) & STAMP_MASK : lasting;
+	return (struct wire_ids){states_count(mods->states), mods->texture_count, lasting,
+				 resource};
 }
 
 int32_t op_state_name(struct mod_call *call, const struct mod_request *request)
@@ -31,7 +33,8 @@ int32_t op_biome_name(struct mod_call *call, const struct mod_request *request)
 	if (request->argument >= states_biome_count(states)) {
 		return mod_refuse(call, "the biome %u is unknown", request->argument);
 	}
-	return mod_reply_text(call, request, states_biome_name(states, (biome_id)request->argument));
+	return mod_reply_text(call, request,
+			      states_biome_name(states, (biome_id)request->argument));
 }
 
 /* Counts from 1. Called under the lock. */
@@ -56,7 +59,8 @@ int32_t op_texture(struct mod_call *call, const struct mod_request *request)
 {
 	struct mods *mods = call->mod->mods;
 	if (request->count < 1 || request->count >= TEXTURE_NAME_BYTES) {
-		return mod_refuse(call, "a texture's name has 1 to %d bytes", TEXTURE_NAME_BYTES - 1);
+		return mod_refuse(call, "a texture's name has 1 to %d bytes",
+				  TEXTURE_NAME_BYTES - 1);
 	}
 	pthread_mutex_lock(&mods->texture_lock);
 	int32_t index = intern_texture(call, request->in);

@@ -78,8 +78,9 @@ static void fail_cycle(struct sorting *sorting, uint32_t first)
 						 sorting->path[i]->manifest.id);
 		}
 	}
-	mod_fail(sorting->path[first], "its dependencies form the cycle %s%s, all of which is left out",
-		 cycle, sorting->path[first]->manifest.id);
+	mod_fail(sorting->path[first],
+		 "its dependencies form the cycle %s%s, all of which is left out", cycle,
+		 sorting->path[first]->manifest.id);
 }
 
 static void visit(struct sorting *sorting, struct mod *mod)

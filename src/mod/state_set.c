@@ -93,7 +93,8 @@ static bool take_pattern(const char **text, struct pattern *pattern)
 static bool has_property(const struct block_state *state, struct span key, struct span value)
 {
 	for (uint32_t i = 0; i < state->property_count; i++) {
-		if (glob(key, state->properties[i].key) && glob(value, state->properties[i].value)) {
+		if (glob(key, state->properties[i].key) &&
+		    glob(value, state->properties[i].value)) {
 			return true;
 		}
 	}
@@ -106,7 +107,8 @@ static bool pattern_matches(const struct pattern *pattern, const struct block_st
 	bool any_namespace = colon && !memchr(pattern->name.text, ':', pattern->name.length);
 	bool matches = glob(pattern->name, any_namespace ? colon + 1 : state->name);
 	struct span key, value;
-	for (const char *at = pattern->properties; matches && at && take_property(&at, &key, &value);) {
+	for (const char *at = pattern->properties;
+	     matches && at && take_property(&at, &key, &value);) {
 		matches = has_property(state, key, value);
 	}
 	return matches;
@@ -116,7 +118,8 @@ bool state_set_decide(const struct state_set *set, const struct states *states, 
 {
 	bool has = false;
 	struct pattern pattern;
-	for (const char *at = set->patterns; state != STATE_MISSING && take_pattern(&at, &pattern);) {
+	for (const char *at = set->patterns;
+	     state != STATE_MISSING && take_pattern(&at, &pattern);) {
 		if (pattern_matches(&pattern, states_get(states, state))) {
 			has = !pattern.excludes;
 		}
@@ -142,7 +145,8 @@ int32_t op_state_set(struct mod_call *call, const struct mod_request *request)
 	for (struct pattern pattern; take_pattern(&rest, &pattern);) {
 	}
 	if (*rest) {
-		return mod_refuse(call, "\"%.60s\" is not a pattern like *_ore or oak_log[axis=y]", rest);
+		return mod_refuse(call, "\"%.60s\" is not a pattern like *_ore or oak_log[axis=y]",
+				  rest);
 	}
 	struct state_set set = {patterns, calloc(STATE_LIMIT, sizeof(*set.answers))};
 	if (!set.answers) {

@@ -31,7 +31,8 @@ void mod_check_target_needs(struct mod *mod)
 	mod->enabled &= ~bit;
 	if (!mod->needs_refused) {
 		size_t need = (size_t)__builtin_ctz(unmet);
-		log_error("mod %s: UnsupportedMainTargetCapability: %s; its target listener stays off",
+		log_error("mod %s: UnsupportedMainTargetCapability: %s; its target listener stays "
+			  "off",
 			  mod->manifest.id,
 			  need < ARRAY_LEN(need_names) ? need_names[need] : "an unknown need");
 		mod->needs_refused = true;

@@ -45,8 +45,8 @@ int32_t op_set_cells(struct mod_call *call, const struct mod_request *request)
 					  record.y, record.z);
 		}
 		scratch->recorded[cell >> 6] |= bit;
-		cells[cell] &=
-			(uint8_t)(record.faces | record.model * SHOW_MODEL | record.fluid * SHOW_FLUID);
+		cells[cell] &= (uint8_t)(record.faces | record.model * SHOW_MODEL |
+					 record.fluid * SHOW_FLUID);
 	}
 	return 0;
 }
@@ -87,7 +87,8 @@ void mods_decide(struct mods *mods, const struct mods_section *section, struct v
 	for (uint32_t i = 0; i < mods->count; i++) {
 		if (mod_listens(mods->order[i], VOX_HOOK_VISIBILITY)) {
 			memset(&scratch->answer, 0, offsetof(struct visibility, cells));
-			if (section_fire(scratch, mods->order[i], VOX_HOOK_VISIBILITY, LANE_OWNER) == 0) {
+			if (section_fire(scratch, mods->order[i], VOX_HOOK_VISIBILITY,
+					 LANE_OWNER) == 0) {
 				intersect(out, &scratch->answer);
 			}
 		}

@@ -107,7 +107,8 @@ static bool check_sequence(struct check *check, const struct wire_field *field, 
 	for (size_t i = 0; i < items.count; i++) {
 		size_t start = i * items.stride;
 		uint32_t length = load_uint(items.data + start + field->offset, field->unit);
-		struct items inner = {items.data + start, items.size - start, field[1].size, length};
+		struct items inner = {items.data + start, items.size - start, field[1].size,
+				      length};
 		if (length && !check_fields(check, field + 1, field->span, inner)) {
 			return false;
 		}

@@ -56,6 +56,6 @@ bool wire_check(const struct wire_type *type, const void *data, size_t size, uin
 const char *wire_from_schema(struct wire_type *type, struct wire_field *fields,
 			     const struct vox_key *key);
 
-extern const struct wire_type wire_manifest, wire_word, wire_pair, wire_triple, wire_state, wire_depth,
-	wire_section_visibility, wire_cell_visibility, wire_quad, wire_recipe, wire_cell_tint,
-	wire_key, wire_style, wire_line, wire_box, wire_draw_quad, wire_text;
+extern const struct wire_type wire_manifest, wire_word, wire_pair, wire_triple, wire_state,
+	wire_depth, wire_section_visibility, wire_cell_visibility, wire_quad, wire_recipe,
+	wire_cell_tint, wire_key, wire_style, wire_line, wire_box, wire_draw_quad, wire_text;

@@ -107,7 +107,8 @@ static const char *take_field(struct schema *schema, uint32_t depth, uint64_t *e
 		refusal = INVALID "only records and sequences have a count";
 	}
 	field->span = schema->next - index - 1;
-	return !refusal && *end > VOX_MAX_VALUE_BYTES ? INVALID "it is larger than 64 KiB" : refusal;
+	return !refusal && *end > VOX_MAX_VALUE_BYTES ? INVALID "it is larger than 64 KiB"
+						      : refusal;
 }
 
 const char *wire_from_schema(struct wire_type *type, struct wire_field *fields,

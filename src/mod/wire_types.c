@@ -5,7 +5,7 @@
 
 #define FIELD(kind, type, member, element, low, high)                                              \
 	{                                                                                          \
-		#member, kind, offsetof(struct type, member), VOX_SIZE_OF(struct type, member),    \
+#member, kind, offsetof(struct type, member), VOX_SIZE_OF(struct type, member),    \
 			sizeof(element), low, high, 0                                              \
 	}
 #define BYTES(type, member, high) FIELD(WIRE_UINT, type, member, uint8_t, 0, high)
@@ -87,7 +87,8 @@ DESCRIBE(text, 296, POSITION(vox_text, at), FLOATS(vox_text, size, 0, MAX_PIXELS
 	 TEXT(vox_text, text));
 
 static const struct wire_field state_id_field = {"the id", WIRE_STATE, 0, 4, 4, 0, 0, 0};
-static const struct wire_field depth_field = {"the tag", WIRE_UINT, 0, 4, 4, 0, VOX_DEPTH_STENCIL, 0};
+static const struct wire_field depth_field = {"the tag", WIRE_UINT,         0, 4, 4,
+					      0,         VOX_DEPTH_STENCIL, 0};
 
 const struct wire_type wire_state = {"a state", 4, 4, &state_id_field, 1};
 const struct wire_type wire_depth = {"vox_depth", 4, 4, &depth_field, 1};
