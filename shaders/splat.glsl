@@ -240,9 +240,9 @@ void visit(ivec2 pixel)
 	imageStore(depths, pixel, vec4(depth_of(red)));
 	if (red != 0u) {
 		imageStore(colors, pixel, vec4(uvec4(red, pixels[word + 1], pixels[word + 2], 255u) & 255u) / 255.0);
-		pixels[word] = pixels[word + 1] = pixels[word + 2] = 0u;
 		found = 1u;
 	}
+	pixels[word] = pixels[word + 1] = pixels[word + 2] = 0u;
 #endif
 }
 
@@ -268,7 +268,9 @@ void main()
 	}
 #ifdef COLLECT
 	if (gl_GlobalInvocationID == uvec3(0u)) {
-		draws[count_word] = splat_quads;
+		if (count_word != ~0u) {
+			draws[count_word] = splat_quads;
+		}
 		splat_quads = 0u;
 	}
 #endif

@@ -92,16 +92,18 @@ static struct grid_column *reach(struct grid *grid, struct section_pos pos)
 		end = MAX(end, old->min_section + (int32_t)old->section_count);
 	}
 	uint32_t count = (uint32_t)(end - low);
-	struct grid_column *column = malloc(sizeof(*column) + count * sizeof(*column->sections));
+	struct grid_column *column = malloc(
+		sizeof(*column) + count * (sizeof(*column->slots) + sizeof(*column->sections)));
 	if (!column || map_put(&grid->columns, key_of(pos), column) < 0) {
 		free(column);
 		return NULL;
 	}
 	*column = (struct grid_column){low, count, old ? old->published : 0,
-				       (struct grid_section *)(column + 1)};
+				       (struct grid_section *)(void *)(column->slots + count)};
 	for (int32_t y = low; y < end; y++) {
 		const struct grid_section *kept = section_in(old, y);
 		*section_in(column, y) = kept ? *kept : open_section;
+		column->slots[y - low] = kept ? old->slots[y - old->min_section] : 0;
 	}
 	free(old);
 	return column;
@@ -129,8 +131,8 @@ int grid_publish(struct grid *grid, struct section_pos pos, const struct mesh *m
 	open_up(grid, section);
 	*section = (struct grid_section){.published = true,
 					 .connectivity = mesh->connectivity,
-					 .occluders = solid ? grid->all_occlude : copy,
-					 .slot = slot};
+					 .occluders = solid ? grid->all_occlude : copy};
+	column->slots[pos.y - column->min_section] = slot;
 	grid->low = MIN(grid->low, pos.y);
 	grid->high = MAX(grid->high, pos.y);
 	grid->revision++;
@@ -145,6 +147,7 @@ void grid_retract(struct grid *grid, struct section_pos pos)
 		return;
 	}
 	open_up(grid, section);
+	column->slots[pos.y - column->min_section] = 0;
 	grid->revision++;
 	if (--column->published == 0) {
 		destroy_column(grid, map_remove(&grid->columns, key_of(pos)));
@@ -171,4 +174,10 @@ const struct grid_column *grid_column(const struct grid *grid, struct column_pos
 const struct grid_section *grid_section(const struct grid *grid, struct section_pos pos)
 {
 	return section_in(map_get(&grid->columns, key_of(pos)), pos.y);
+}
+
+uint32_t grid_slot(const struct grid *grid, struct section_pos pos)
+{
+	const struct grid_column *column = map_get(&grid->columns, key_of(pos));
+	return section_in(column, pos.y) ? column->slots[pos.y - column->min_section] : 0;
 }

@@ -8,7 +8,6 @@ struct grid;
 struct grid_section {
 	uint64_t connectivity;     /* as in struct mesh */
 	const uint16_t *occluders; /* 256 rows as in struct mesh; NULL if no cell occludes */
-	uint32_t slot;             /* the renderer's name for its quads; 0 if it has none */
 	bool published;
 };
 
@@ -18,6 +17,7 @@ struct grid_column {
 	uint32_t section_count;
 	uint32_t published;
 	struct grid_section *sections;
+	uint32_t slots[]; /* the renderer's name for each section's quads; 0 if it has none */
 };
 
 struct grid *grid_create(void);
@@ -36,3 +36,4 @@ uint64_t grid_revision(const struct grid *grid);
 /* Borrowed until the grid next changes. NULL where nothing is published. */
 const struct grid_column *grid_column(const struct grid *grid, struct column_pos pos);
 const struct grid_section *grid_section(const struct grid *grid, struct section_pos pos);
+uint32_t grid_slot(const struct grid *grid, struct section_pos pos);

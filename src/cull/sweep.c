@@ -34,12 +34,6 @@ void sweep_finish(struct sweep *sweep)
 	*sweep = (struct sweep){0};
 }
 
-static const struct grid_section *section_or_null(const struct grid_column *column, int32_t y)
-{
-	uint32_t index = column ? (uint32_t)(y - column->min_section) : 0;
-	return column && index < column->section_count ? &column->sections[index] : NULL;
-}
-
 /* Indexed by y less walk->low. */
 static uint8_t *exits_of(const struct walk *walk, int32_t dx, int32_t dz)
 {
@@ -98,12 +92,25 @@ static bool enter(const struct walk *walk, int32_t dx, int32_t y, int32_t dz, ui
 static void visit_section(const struct walk *walk, const struct grid_column *column, int32_t dx,
 			  int32_t y, int32_t dz)
 {
-	const struct grid_section *section = section_or_null(column, y);
-	bool reached = !walk->connected ||
-		       enter(walk, dx, y, dz, section ? section->connectivity : CONNECTIVITY_OPEN);
-	if (reached && section && section->slot) {
-		walk->sweep->slots[walk->sweep->count++] = section->slot;
+	uint32_t index = column ? (uint32_t)(y - column->min_section) : 0;
+	bool stored = column && index < column->section_count;
+	if (enter(walk, dx, y, dz,
+		  stored ? column->sections[index].connectivity : CONNECTIVITY_OPEN) &&
+	    stored && column->slots[index]) {
+		walk->sweep->slots[walk->sweep->count++] = column->slots[index];
 	}
+}
+
+static void take_whole_column(struct sweep *sweep, const struct grid_column *column, int32_t eye_y)
+{
+	uint32_t count = column->section_count;
+	uint32_t above = (uint32_t)CLAMP(eye_y + 1 - column->min_section, 0, (int32_t)count);
+	uint32_t *out = sweep->slots + sweep->count;
+	for (uint32_t i = 0; i < count; i++) {
+		*out = column->slots[i < above ? above - 1 - i : i];
+		out += *out != 0;
+	}
+	sweep->count = (size_t)(out - sweep->slots);
 }
 
 static int visit_column(const struct walk *walk, int32_t dx, int32_t dz)
@@ -124,6 +131,10 @@ static int visit_column(const struct walk *walk, int32_t dx, int32_t dz)
 	    alloc_reserve(&sweep->slots, &sweep->capacity, sweep->count + column->section_count,
 			  sizeof(*sweep->slots)) < 0) {
 		return -ENOMEM;
+	}
+	if (!walk->connected) {
+		take_whole_column(sweep, column, walk->eye.y);
+		return 0;
 	}
 	for (int32_t y = walk->eye.y; y >= walk->low; y--) {
 		visit_section(walk, column, dx, y, dz);

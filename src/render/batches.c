@@ -31,6 +31,11 @@ static uint32_t round_up(uint32_t value, uint32_t step)
 	return (value + step - 1) / step * step;
 }
 
+static uint32_t batch_count(const struct published *mesh, enum layer layer)
+{
+	return (mesh->clusters[layer] + BATCH_CLUSTERS - 1) / BATCH_CLUSTERS;
+}
+
 static int list_meshes(struct sweep *sweep, const struct meshes *meshes, const struct view *view,
 		       bool connectivity)
 {
@@ -68,11 +73,11 @@ static int lay_out(struct batches *batches, struct meshes *meshes, const struct 
 	uint32_t counts[LAYER_COUNT] = {0};
 	uint32_t quads[LAYER_COUNT] = {0};
 	for (size_t i = 0; i < batches->sweep.count; i++) {
-		__builtin_prefetch(&meshes->slots[batches->sweep.slots[MIN(i + PREFETCH, batches->sweep.count - 1)]]);
+		__builtin_prefetch(&meshes->slots[batches->sweep.slots[MIN(
+			i + PREFETCH, batches->sweep.count - 1)]]);
 		struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
 		for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
-			counts[layer] +=
-				(mesh->clusters[layer] + BATCH_CLUSTERS - 1) / BATCH_CLUSTERS;
+			counts[layer] += batch_count(mesh, layer);
 			quads[layer] += mesh->quads[layer];
 		}
 		if (mesh->sorting) {
@@ -99,11 +104,11 @@ static int lay_out(struct batches *batches, struct meshes *meshes, const struct 
 }
 
 /* A bit, z << 1 | x, for each chunk column of a level 1 mesh that is drawn in full detail. */
-static inline uint32_t detailed_columns(const struct published *mesh, const struct meshes *meshes,
-					const struct view *view)
+static uint32_t detailed_columns(const struct published *mesh, const struct meshes *meshes,
+				 const struct view *view)
 {
 	uint32_t bits = 0;
-	for (int32_t i = 0; mesh->level == 1 && i < 4; i++) {
+	for (int32_t i = 0; i < 4; i++) {
 		struct section_pos eye = section_of(camera_block(&view->camera));
 		struct column_pos pos = {mesh->pos.x * 2 + (i & 1), mesh->pos.z * 2 + (i >> 1)};
 		if (column_in_range(pos, (struct column_pos){eye.x, eye.z}, view->distance) &&
@@ -114,8 +119,8 @@ static inline uint32_t detailed_columns(const struct published *mesh, const stru
 	return bits;
 }
 
-static struct batch *add_layer(struct batch *out, const struct published *mesh, enum layer layer,
-			       uint32_t detailed, uint32_t extra)
+static inline struct batch *add_layer(struct batch *out, const struct published *mesh,
+				      enum layer layer, uint32_t detailed, uint32_t extra)
 {
 	uint32_t first = 0;
 	for (uint32_t earlier = 0; earlier < layer; earlier++) {
@@ -135,40 +140,32 @@ static uint32_t order_address(const struct published *mesh, uint32_t view)
 	if (!mesh->sorting) {
 		return 0;
 	}
-	return ORDER_BIAS + mesh->sorting->order[view].pages.first * PAGE_TEXELS * 4 -
-	       mesh->quads[LAYER_SOLID] - mesh->quads[LAYER_CUTOUT];
+	return ORDER_BIAS + mesh->order_page[view] * PAGE_TEXELS * 4 - mesh->quads[LAYER_SOLID] -
+	       mesh->quads[LAYER_CUTOUT];
 }
 
 static void fill(struct batches *batches, struct meshes *meshes, const struct view *view,
 		 uint32_t view_index)
 {
-	struct batch *out[LAYER_COUNT];
-	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
-		out[layer] = batches->items + batches->first_batch[layer];
-	}
-	const struct sweep *sweep = &batches->sweep;
-	for (size_t i = 0; i < sweep->count; i++) {
-		struct published *mesh = &meshes->slots[sweep->slots[i]];
-		uint32_t detailed = detailed_columns(mesh, meshes, view);
+	struct batch *solid = batches->items;
+	struct batch *cutout = batches->items + batches->first_batch[LAYER_CUTOUT];
+	struct batch *translucent = batches->items + batches->first_batch[LAYER_COUNT];
+	for (size_t i = 0; i < batches->sweep.count; i++) {
+		struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
+		uint32_t detailed = mesh->level == 1 ? detailed_columns(mesh, meshes, view) : 0;
 		uint32_t is_new = !mesh->listed_in[view_index];
 		mesh->listed_in[view_index] = batches->list_number;
-		for (enum layer layer = LAYER_SOLID; layer < LAYER_TRANSLUCENT; layer++) {
-			out[layer] = add_layer(out[layer], mesh, layer, detailed, is_new);
-		}
+		solid = add_layer(solid, mesh, LAYER_SOLID, detailed, is_new);
+		cutout = add_layer(cutout, mesh, LAYER_CUTOUT, detailed, is_new);
+		translucent -= batch_count(mesh, LAYER_TRANSLUCENT);
+		add_layer(translucent, mesh, LAYER_TRANSLUCENT, detailed,
+			  order_address(mesh, view_index));
 	}
-	for (size_t i = sweep->count; i--;) {
-		const struct published *mesh = &meshes->slots[sweep->slots[i]];
-		if (mesh->clusters[LAYER_TRANSLUCENT]) {
-			out[LAYER_TRANSLUCENT] =
-				add_layer(out[LAYER_TRANSLUCENT], mesh, LAYER_TRANSLUCENT,
-					  detailed_columns(mesh, meshes, view),
-					  order_address(mesh, view_index));
-		}
-	}
-	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
-		struct batch *end = batches->items + batches->first_batch[layer + 1];
-		memset(out[layer], 0, (size_t)(end - out[layer]) * sizeof(struct batch));
-	}
+	/* Empty batches fill the gaps, of which the last two meet. */
+	memset(solid, 0,
+	       (size_t)(batches->items + batches->first_batch[LAYER_CUTOUT] - solid) *
+		       sizeof(*solid));
+	memset(cutout, 0, (size_t)(translucent - cutout) * sizeof(*cutout));
 }
 
 static int sort_translucent(struct batches *batches, struct meshes *meshes, uint32_t view,
@@ -202,6 +199,9 @@ static int make_list(struct batches *batches, struct meshes *meshes, const struc
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
 		   uint32_t view_index, bool connectivity)
 {
+	if (view_index == 0) {
+		meshes->last_camera = view->camera;
+	}
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
 			 !sweep_still_holds(&batches->swept, view);
 	if (batches->fresh) {

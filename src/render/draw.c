@@ -56,6 +56,7 @@ struct draw_pass *draw_pass_create(struct gpu *gpu)
 		return NULL;
 	}
 	pass->gpu = gpu;
+	gpu_prepare_program(gpu, &program, USED_SOMETIMES);
 	glGenBuffers(1, &pass->buffer);
 	glGenVertexArrays(1, &pass->array);
 	glBindVertexArray(pass->array);

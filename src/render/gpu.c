@@ -121,6 +121,9 @@ static void find_caps(struct gpu *gpu)
 			       has_gl("GL_EXT_color_buffer_half_float"),
 		.native_fence = has_egl(gpu->display, "EGL_ANDROID_native_fence_sync"),
 	};
+	if (has_gl("GL_KHR_parallel_shader_compile")) {
+		((void (*)(GLuint))eglGetProcAddress("glMaxShaderCompilerThreadsKHR"))(UINT32_MAX);
+	}
 	if (has_gl("GL_EXT_robustness")) {
 		gpu->reset_status =
 			(GLenum(*)(void))eglGetProcAddress("glGetGraphicsResetStatusEXT");
@@ -147,6 +150,7 @@ int gpu_create(struct gpu **out, void *gbm_device)
 	}
 	glActiveTexture(GL_TEXTURE0 + UNIT_PASS);
 	glDisable(GL_DITHER);
+	gpu->on_display = gbm_device != NULL;
 	glGenVertexArrays(1, &gpu->no_attributes);
 	find_caps(gpu);
 	log_debug("drawing with %s, %s", gpu->caps.renderer, glGetString(GL_VERSION));

@@ -13,6 +13,7 @@ struct gpu_program {
 	const struct program_source *source;
 	bool float_scene;
 	GLuint name; /* 0 if it did not build */
+	bool checked;
 };
 
 struct gpu {
@@ -22,7 +23,7 @@ struct gpu {
 	struct gpu_caps caps;
 	GLuint no_attributes; /* a vertex array, for shaders that need only gl_VertexID */
 	GLenum (*reset_status)(void);
-	bool lost;
+	bool lost, on_display;
 
 	bool float_scene; /* the target being drawn to stores linear light */
 	struct gpu_program programs[GPU_MAX_PROGRAMS];

@@ -180,8 +180,7 @@ static int place(struct meshes *meshes, struct published *published, struct sect
 static uint32_t slot_at(const struct meshes *meshes, struct section_pos pos, uint32_t level)
 {
 	assert(level < LEVEL_COUNT);
-	const struct grid_section *section = grid_section(meshes->grids[level], pos);
-	return section ? section->slot : 0;
+	return grid_slot(meshes->grids[level], pos);
 }
 
 int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level,
@@ -193,6 +192,11 @@ int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level
 	if (mesh->quad_count) {
 		slot = take_slot(meshes);
 		error = slot ? place(meshes, &meshes->slots[slot], pos, level, mesh) : -ENOMEM;
+	}
+	if (!error && slot && meshes->slots[slot].sorting && meshes->last_camera.fov > 0) {
+		uint32_t tier =
+			order_tier(section_of(camera_block(&meshes->last_camera)), pos, level);
+		error = meshes_sort(meshes, &meshes->slots[slot], 0, &meshes->last_camera, tier);
 	}
 	if (!error) {
 		error = grid_publish(meshes->grids[level], pos, mesh, slot);
@@ -271,5 +275,6 @@ int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
 	mesh_arena_write(&meshes->arena, pages, 0, no_label,
 			 (struct arena_bytes){order, order_bytes}, no_bytes);
 	memcpy(last, eye, sizeof(eye));
+	mesh->order_page[view] = pages->first;
 	return 0;
 }

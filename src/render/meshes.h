@@ -26,8 +26,9 @@ struct published {
 	uint32_t clusters[LAYER_COUNT], quads[LAYER_COUNT];
 	uint32_t face_count;
 	uint32_t next_free;
-	uint32_t listed_in[VIEW_LIMIT]; /* the last list of each view that held it, or 0 */
-	struct sorting *sorting;        /* NULL if the stored order always serves */
+	uint32_t listed_in[VIEW_LIMIT];  /* the last list of each view that held it, or 0 */
+	uint32_t order_page[VIEW_LIMIT]; /* as in `sorting`, which a list then need not touch */
+	struct sorting *sorting;         /* NULL if the stored order always serves */
 };
 
 struct meshes {
@@ -39,6 +40,9 @@ struct meshes {
 	struct ranges masks;
 	uint64_t revision; /* rises with every publication and retraction */
 	struct renderer_stats totals;
+	/* Of the first view's last frame, or with no field of view. New meshes are sorted for it.
+	 */
+	struct camera last_camera;
 
 	struct pages shapes; /* the pack's, from index 0 */
 	uint32_t shape_count;

@@ -33,6 +33,14 @@ struct program_source {
  */
 bool gpu_use_program(struct gpu *gpu, const struct program_source *source);
 
+/* Builds it ahead: one that is seldom used only for a display, where it would cost a flip later. */
+enum program_use {
+	USED_ALWAYS,
+	USED_SOMETIMES
+};
+void gpu_prepare_program(struct gpu *gpu, const struct program_source *source,
+			 enum program_use use);
+
 /*
  * An immutable, unfiltered 2D texture, left bound to the active unit. 0, with no message, if the
  * driver refuses it.

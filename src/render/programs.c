@@ -68,29 +68,44 @@ static GLuint build(const struct program_source *source, bool float_scene)
 		attach_stage(program, GL_FRAGMENT_SHADER, source, float_scene);
 	}
 	glLinkProgram(program);
-	GLint linked = GL_FALSE;
-	glGetProgramiv(program, GL_LINK_STATUS, &linked);
-	if (!linked) {
-		report(program, source);
-		glDeleteProgram(program);
-		return 0;
-	}
 	return program;
+}
+
+static struct gpu_program *find_or_build(struct gpu *gpu, const struct program_source *source)
+{
+	bool float_scene = gpu->float_scene && !source->compute;
+	for (size_t i = 0; i < gpu->program_count; i++) {
+		if (gpu->programs[i].source == source &&
+		    gpu->programs[i].float_scene == float_scene) {
+			return &gpu->programs[i];
+		}
+	}
+	assert(gpu->program_count < GPU_MAX_PROGRAMS);
+	struct gpu_program *program = &gpu->programs[gpu->program_count++];
+	*program = (struct gpu_program){source, float_scene, build(source, float_scene), false};
+	return program;
+}
+
+void gpu_prepare_program(struct gpu *gpu, const struct program_source *source, enum program_use use)
+{
+	if (use == USED_ALWAYS || gpu->on_display) {
+		find_or_build(gpu, source);
+	}
 }
 
 bool gpu_use_program(struct gpu *gpu, const struct program_source *source)
 {
-	bool float_scene = gpu->float_scene && !source->compute;
-	struct gpu_program *program = gpu->programs;
-	struct gpu_program *end = gpu->programs + gpu->program_count;
-	while (program < end &&
-	       (program->source != source || program->float_scene != float_scene)) {
-		program++;
+	struct gpu_program *program = find_or_build(gpu, source);
+	/* Not asked before now, since a driver may be building it on a thread of its own. */
+	GLint linked = GL_TRUE;
+	if (!program->checked) {
+		glGetProgramiv(program->name, GL_LINK_STATUS, &linked);
+		program->checked = true;
 	}
-	if (program == end) {
-		assert(gpu->program_count < GPU_MAX_PROGRAMS);
-		*program = (struct gpu_program){source, float_scene, build(source, float_scene)};
-		gpu->program_count++;
+	if (!linked) {
+		report(program->name, source);
+		glDeleteProgram(program->name);
+		program->name = 0;
 	}
 	glUseProgram(program->name);
 	return program->name != 0;

@@ -70,6 +70,12 @@ struct sky_pass *sky_pass_create(struct gpu *gpu)
 		return NULL;
 	}
 	pass->gpu = gpu;
+	const struct program_source *programs[] = {&dome_program,  &glow_program,
+						   &star_program,  &picture_program,
+						   &block_program, &water_program};
+	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
+		gpu_prepare_program(gpu, programs[i], USED_SOMETIMES);
+	}
 	glGenVertexArrays(1, &pass->vertex_array);
 	for (size_t i = 0; i < PICTURE_COUNT; i++) {
 		glGenTextures(1, &pass->pictures[i].texture);

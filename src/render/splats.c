@@ -1,5 +1,6 @@
 #include "render/splats.h"
 
+#include "base/util.h"
 #include "render/gpu_state.h"
 #include "render/mesh_arena.h"
 
@@ -23,6 +24,15 @@ static const struct program_source depth_program = SPLAT_PROGRAM("ADD_DEPTH", tr
 static const struct program_source collect_program = SPLAT_PROGRAM("COLLECT", true);
 static const struct program_source show_program = QUAD_PROGRAM("splat.glsl", NULL, false);
 
+void splats_prepare(struct gpu *gpu)
+{
+	const struct program_source *programs[] = {&draw_program, &depth_program, &collect_program,
+						   &show_program};
+	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
+		gpu_prepare_program(gpu, programs[i], USED_ALWAYS);
+	}
+}
+
 void splats_finish(struct splats *splats)
 {
 	glDeleteBuffers(2, (GLuint[]){splats->list.name, splats->pixels.name});
@@ -33,38 +43,6 @@ void splats_finish(struct splats *splats)
 static uint32_t tiles(uint32_t pixels)
 {
 	return (pixels + TILE_SIDE - 1) / TILE_SIDE;
-}
-
-static bool make_zeroed(struct sized_buffer *buffer, size_t bytes)
-{
-	static const uint8_t zeros[1 << 16];
-	if (!sized_buffer_fit(buffer, bytes)) {
-		return false;
-	}
-	for (size_t at = 0; at < bytes; at += sizeof(zeros)) {
-		size_t size = bytes - at < sizeof(zeros) ? bytes - at : sizeof(zeros);
-		glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)at, (GLsizeiptr)size, zeros);
-	}
-	return true;
-}
-
-bool splats_fit(struct splats *splats, uint32_t width, uint32_t height)
-{
-	if (width != splats->width || height != splats->height) {
-		splats_finish(splats);
-		if (!make_zeroed(&splats->list, LIST_BYTES) ||
-		    !make_zeroed(&splats->pixels, (size_t)width * height * PIXEL_BYTES) ||
-		    !sized_texture_fit(&splats->depth, GL_R32F, width, height) ||
-		    !sized_texture_fit(&splats->color, GL_RGBA8, width, height) ||
-		    !sized_texture_fit(&splats->tiles, GL_R32F, tiles(width), tiles(height))) {
-			return false;
-		}
-		splats->width = width;
-		splats->height = height;
-	}
-	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_LIST, splats->list.name);
-	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_PIXELS, splats->pixels.name);
-	return true;
 }
 
 static bool use(struct splats *splats, struct gpu *gpu, const struct program_source *program)
@@ -101,13 +79,40 @@ void splats_add_depth(struct splats *splats, struct gpu *gpu)
 	}
 }
 
+static void collect(struct splats *splats, struct gpu *gpu, uint32_t count_word)
+{
+	if (use(splats, gpu, &collect_program)) {
+		glUniform1ui(1, count_word);
+		visit_tiles(splats);
+	}
+}
+
+bool splats_fit(struct splats *splats, struct gpu *gpu, uint32_t width, uint32_t height)
+{
+	bool resized = width != splats->width || height != splats->height;
+	if (resized) {
+		splats_finish(splats);
+		if (!sized_buffer_fit(&splats->list, LIST_BYTES) ||
+		    !sized_buffer_fit(&splats->pixels, (size_t)width * height * PIXEL_BYTES) ||
+		    !sized_texture_fit(&splats->depth, GL_R32F, width, height) ||
+		    !sized_texture_fit(&splats->color, GL_RGBA8, width, height) ||
+		    !sized_texture_fit(&splats->tiles, GL_R32F, tiles(width), tiles(height))) {
+			return false;
+		}
+		splats->width = width;
+		splats->height = height;
+	}
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_LIST, splats->list.name);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, STORAGE_PIXELS, splats->pixels.name);
+	if (resized) {
+		collect(splats, gpu, UINT32_MAX); /* which empties the new buffers */
+	}
+	return true;
+}
+
 void splats_show(struct splats *splats, struct gpu *gpu, uint32_t count_word)
 {
-	if (!use(splats, gpu, &collect_program)) {
-		return;
-	}
-	glUniform1ui(1, count_word);
-	visit_tiles(splats);
+	collect(splats, gpu, count_word);
 	if (gpu_use_program(gpu, &show_program)) {
 		gl_texture_bind(UNIT_TERRAIN_EXTRA, GL_TEXTURE_2D, splats->color.name);
 		gl_texture_bind(UNIT_TERRAIN_EXTRA + 1, GL_TEXTURE_2D, splats->tiles.name);

@@ -81,6 +81,29 @@ static void make_indices(struct terrain_pass *pass)
 	glBindVertexArray(0);
 }
 
+static const struct program_source *chooser(const struct terrain_pass *pass, enum phase phase)
+{
+	return pass->occlusion ? &choosers[phase][pass->splatting] : &choose_plain;
+}
+
+static void prepare_programs(struct terrain_pass *pass)
+{
+	const struct program_source *programs[] = {chooser(pass, PHASE_EARLY),
+						   chooser(pass, PHASE_LATE),
+						   &sum_program,
+						   &write_program,
+						   &pyramid_program,
+						   &layer_programs[LAYER_SOLID],
+						   &layer_programs[LAYER_CUTOUT],
+						   &layer_programs[LAYER_TRANSLUCENT]};
+	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
+		gpu_prepare_program(pass->gpu, programs[i], USED_ALWAYS);
+	}
+	if (pass->splatting) {
+		splats_prepare(pass->gpu);
+	}
+}
+
 struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 					 const struct renderer_options *options)
 {
@@ -99,6 +122,7 @@ struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 	pass->snap = 1.0F / (float)(1 << MIN(subpixel_bits, 8));
 
 	static const uint32_t no_draws[VIEW_LIMIT][PHASE_COUNT][LAYER_COUNT][DRAW_WORDS];
+	prepare_programs(pass);
 	make_indices(pass);
 	glGenBuffers(1, &pass->uniforms);
 	glGenBuffers(1, &pass->draws);
@@ -147,7 +171,8 @@ static int prepare(struct terrain_pass *pass, const struct target_request *exten
 	    !sized_texture_fit(&pass->picks, GL_R32UI, ARENA_WIDTH, pick_rows) ||
 	    !sized_texture_fit(&pass->pyramid, GL_R32F, tiles(extent->width) * (16 + 4 + 1),
 			       tiles(extent->height) * 16) ||
-	    (pass->splatting && !splats_fit(&pass->splats, extent->width, extent->height))) {
+	    (pass->splatting &&
+	     !splats_fit(&pass->splats, pass->gpu, extent->width, extent->height))) {
 		return -ENOMEM;
 	}
 	mesh_arena_flush(&pass->meshes->arena);
@@ -184,12 +209,11 @@ static void compute(struct terrain_pass *pass, const struct program_source *prog
 	}
 }
 
-static void pick(struct terrain_pass *pass, const struct program_source *chooser,
-		 uint32_t view_index, enum phase phase)
+static void pick(struct terrain_pass *pass, uint32_t view_index, enum phase phase)
 {
 	const uint32_t *first_batch = pass->views[view_index].batches.first_batch;
 	uint32_t count = first_batch[phase == PHASE_EARLY ? LAYER_TRANSLUCENT : LAYER_COUNT];
-	compute(pass, chooser, count);
+	compute(pass, chooser(pass, phase), count);
 	compute(pass, &sum_program, count / BLOCK_BATCHES / 64 + 1);
 	if (gpu_use_program(pass->gpu, &write_program)) {
 		/* Earlier draws read the picks that this replaces. */
@@ -219,9 +243,7 @@ static void draw_layer(struct terrain_pass *pass, uint32_t view_index, enum phas
 
 static void draw_phase(struct terrain_pass *pass, uint32_t view_index, enum phase phase)
 {
-	const struct program_source *chooser =
-		pass->occlusion ? &choosers[phase][pass->splatting] : &choose_plain;
-	pick(pass, chooser, view_index, phase);
+	pick(pass, view_index, phase);
 	if (pass->splatting) {
 		splats_draw(&pass->splats, pass->gpu);
 	}
@@ -248,6 +270,10 @@ static void build_pyramid(struct terrain_pass *pass, const struct attachments *t
 int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments *target,
 			     const struct view *view, uint32_t view_index)
 {
+	if (pass->splatting) {
+		/* Such a GPU is slow to clear as well: let it begin while the list is made. */
+		glFlush();
+	}
 	int error = prepare(pass, &target->descriptor.request, view, view_index);
 	if (error) {
 		return error;
