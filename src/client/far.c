@@ -182,8 +182,10 @@ static void submit(struct far *far, struct far_work *work)
 	far_styling_release(work->build.styling);
 	work->build.styling = far->styling;
 	far->styling->references++;
-	if (work->build.error ||
-	    (work->build.error = pool_submit(far->source.world.pool, &work->build.job))) {
+	int error = work->build.error;
+	error = error ? error : pool_submit(far->source.world.pool, &work->build.job);
+	if (error) {
+		work->build.error = error;
 		end_work(work);
 	}
 }

@@ -447,6 +447,12 @@ uint32_t world_lifetime(const struct world *world)
 	return world->lifetime;
 }
 
+void world_heights(const struct world *world, int32_t *min_y, int32_t *height)
+{
+	*min_y = world->options.min_y;
+	*height = world->options.height;
+}
+
 void world_set_pack(struct world *world, struct pack *pack)
 {
 	pack_retain(pack);

@@ -61,6 +61,8 @@ struct world *world_create(const struct world_options *options);
 void world_destroy(struct world *world);
 /* Different for every world that the process makes. */
 uint32_t world_lifetime(const struct world *world);
+/* The dimension's, as in its options. Columns may go beyond them. */
+void world_heights(const struct world *world, int32_t *min_y, int32_t *height);
 void world_set_pack(struct world *world, struct pack *pack);
 void world_listen(struct world *world, struct world_listener *listener);
 void world_unlisten(struct world *world, struct world_listener *listener);
