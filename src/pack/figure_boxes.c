@@ -10,11 +10,13 @@
 #define BABY_SCALE 0.5f
 #define BABY_HEAD_SCALE 1.6f
 #define FRONT_FACE 0
+#define INSET_TEXELS (1.0f / 512) /* so that rounding never reaches the next face's texels */
 
 struct maker {
 	struct figure_draft *draft;
 	const struct table *table;
 	struct figure_style style;
+	const struct image *skin;
 	float skin_width; /* 0: every face spans the whole skin */
 	mat4s root;
 };
@@ -29,6 +31,7 @@ struct box {
 /*
  * A face's corners from its top left in the texture, counter-clockwise: bits 0, 1 and 2 choose the
  * high side in x, y and z. Its place in the unfolded box is counted in widths and depths.
+ * Opposite faces follow each other, to be paired.
  */
 static const struct {
 	uint8_t corners[4];
@@ -52,39 +55,43 @@ static void face_uv(const struct maker *maker, const struct box *box, size_t fac
 	float left =
 		(float)faces[face].left_widths * size[0] + (float)faces[face].left_depths * size[2];
 	float top = faces[face].down == 1 ? size[2] : 0;
-	uv[0] = (box->uv[0] + left + uv[0] * size[faces[face].across]) / maker->skin_width;
-	uv[1] = (box->uv[1] + top + uv[1] * size[faces[face].down]) / maker->skin_width;
+	const float corner_at[2] = {box->uv[0] + left, box->uv[1] + top};
+	const float spans[2] = {size[faces[face].across], size[faces[face].down]};
+	for (int axis = 0; axis < 2; axis++) {
+		float along =
+			uv[axis] > 0 ? MAX(spans[axis] - INSET_TEXELS, INSET_TEXELS) : INSET_TEXELS;
+		uv[axis] = (corner_at[axis] + along) / maker->skin_width;
+	}
 }
 
 static void add_box(const struct maker *maker, const struct box *box, mat4s pose)
 {
 	bool reflected = (glms_mat4_det(pose) < 0) != box->mirror;
 	bool by_widths = maker->skin_width > 0 && !maker->style.plain;
+	struct figure_face outside = {.color = box->color,
+				      .mapping = by_widths ? MAPPING_SKIN_WIDTHS : MAPPING_SKIN,
+				      .skin = maker->skin,
+				      .pairs = !maker->style.inside_out};
+	struct figure_face inside = outside;
 	for (size_t face = 0; face < (box->front_only ? FRONT_FACE + 1 : ARRAY_LEN(faces));
 	     face++) {
-		struct figure_vertex corners[4];
 		for (int i = 0; i < 4; i++) {
 			uint32_t sides = faces[face].corners[i] ^ (uint32_t)box->mirror;
-			vec3s at;
+			struct figure_corner corner;
 			for (uint32_t axis = 0; axis < 3; axis++) {
-				at.raw[axis] = box->low[axis] +
-					       (sides >> axis & 1 ? box->size[axis] + box->grow
+				corner.position[axis] =
+					box->low[axis] + (sides >> axis & 1
+								  ? box->size[axis] + box->grow
 								  : -box->grow);
 			}
-			at = glms_mat4_mulv3(pose, at, 1);
-			struct figure_vertex *corner =
-				&corners[reflected != (face == BOTTOM_FACE) ? 3 - i : i];
-			*corner = (struct figure_vertex){{at.x, at.y, at.z},
-							 .color = box->color,
-							 .mapping = by_widths ? MAPPING_SKIN_WIDTHS
-									      : MAPPING_SKIN};
-			face_uv(maker, box, face, i, corner->uv);
+			glm_mat4_mulv3(pose.raw, corner.position, 1, corner.position);
+			face_uv(maker, box, face, i, corner.uv);
+			int place = reflected != (face == BOTTOM_FACE) ? 3 - i : i;
+			outside.corners[place] = inside.corners[3 - place] = corner;
 		}
-		figure_add_quad(maker->draft, corners);
+		figure_add_face(maker->draft, &outside);
 		if (box->hollow) {
-			figure_add_quad(maker->draft,
-					(struct figure_vertex[]){corners[3], corners[2], corners[1],
-								 corners[0]});
+			figure_add_face(maker->draft, &inside);
 		}
 	}
 }
@@ -178,7 +185,7 @@ static void add_rows(const struct maker *maker, size_t heading, float grow)
 }
 
 void figure_from_boxes(struct figure_draft *draft, const struct table *table, const char *name,
-		       struct figure_style style)
+		       struct figure_style style, const struct image *skin)
 {
 	size_t heading = find_figure(table, name);
 	if (heading == table->count) {
@@ -186,7 +193,11 @@ void figure_from_boxes(struct figure_draft *draft, const struct table *table, co
 	}
 	const char *const *field = table->rows[heading].field;
 	mat4s blocks = pose_scale(pose_identity(), (style.baby ? BABY_SCALE : 1) / 16);
-	struct maker maker = {draft, table, style, strtof(field[2], NULL),
+	struct maker maker = {draft,
+			      table,
+			      style,
+			      skin,
+			      strtof(field[2], NULL),
 			      jointed(blocks, field[3][0] ? field[3] : "0 24 0",
 				      field[4][0] ? field[4] : "180 0 0", field[5])};
 	maker.root = pose_stretch(maker.root, style.reflected ? -1 : 1, 1, 1);

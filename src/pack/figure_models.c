@@ -10,16 +10,13 @@
 static void add_shape(struct figure_draft *draft, const struct quad_shape *shape, uint16_t sprite,
 		      uint32_t color)
 {
-	struct figure_vertex corners[4];
+	struct figure_face face = {.color = color, .mapping = MAPPING_SPRITE, .sprite = sprite};
 	for (int i = 0; i < 4; i++) {
-		corners[i] = (struct figure_vertex){
+		face.corners[i] = (struct figure_corner){
 			{shape->corner[i].x, shape->corner[i].y, shape->corner[i].z},
-			{shape->corner[i].u, shape->v[i]},
-			color,
-			.mapping = MAPPING_SPRITE,
-			.sprite = sprite};
+			{shape->corner[i].u, shape->v[i]}};
 	}
-	figure_add_quad(draft, corners);
+	figure_add_face(draft, &face);
 }
 
 void figure_from_model(struct figure_draft *draft, struct pack *pack, const struct model *model,
@@ -68,9 +65,9 @@ static bool is_filled(const struct outline *outline, const int32_t cell[2])
 	return image_pixel(image, (uint32_t)x, (uint32_t)y)[3] > 0;
 }
 
-static struct figure_vertex outline_vertex(const float at[2], const float uv[2], float z)
+static struct figure_corner outline_corner(const float at[2], const float uv[2], float z)
 {
-	return (struct figure_vertex){{at[0], 1 - at[1], z}, {uv[0], uv[1]}, .color = COLOR_WHITE};
+	return (struct figure_corner){{at[0], 1 - at[1], z}, {uv[0], uv[1]}};
 }
 
 /* The rim of the cells from `from` to before `to` of one line, on the side that `step` is to. */
@@ -78,17 +75,17 @@ static void add_rim(const struct outline *outline, int axis, int32_t line, int32
 		    int32_t from, int32_t to)
 {
 	float cell = 1.0f / (float)outline->side;
-	struct figure_vertex corners[4];
+	struct figure_face rim = {.color = COLOR_WHITE};
 	for (int i = 0; i < 4; i++) {
 		float at[2];
 		float uv[2];
 		at[axis] = (float)(line + (step > 0)) * cell;
 		uv[axis] = ((float)line + 0.5f) * cell;
 		at[!axis] = uv[!axis] = (float)(i == 1 || i == 2 ? to : from) * cell;
-		corners[(step > 0) == (axis == 0) ? i : 3 - i] =
-			outline_vertex(at, uv, i < 2 ? OUTLINE_FRONT : OUTLINE_BACK);
+		rim.corners[(step > 0) == (axis == 0) ? i : 3 - i] =
+			outline_corner(at, uv, i < 2 ? OUTLINE_FRONT : OUTLINE_BACK);
 	}
-	figure_add_quad(outline->draft, corners);
+	figure_add_face(outline->draft, &rim);
 }
 
 /* One quad a line is enough: the texture's own holes cut it where the line is empty. */
@@ -120,14 +117,14 @@ void figure_from_outline(struct figure_draft *draft, const struct image *image)
 	if (!image) {
 		return;
 	}
-	struct figure_vertex front[4];
-	struct figure_vertex back[4];
+	struct figure_face front = {.color = COLOR_WHITE};
+	struct figure_face back = front;
 	for (int i = 0; i < 4; i++) {
-		front[i] = outline_vertex(square[i], square[i], OUTLINE_FRONT);
-		back[3 - i] = outline_vertex(square[i], square[i], OUTLINE_BACK);
+		front.corners[i] = outline_corner(square[i], square[i], OUTLINE_FRONT);
+		back.corners[3 - i] = outline_corner(square[i], square[i], OUTLINE_BACK);
 	}
-	figure_add_quad(draft, front);
-	figure_add_quad(draft, back);
+	figure_add_face(draft, &front);
+	figure_add_face(draft, &back);
 	struct outline outline = {draft, image, (int32_t)MIN(image->width, OUTLINE_MAX_SIDE)};
 	for (int axis = 0; axis < 2; axis++) {
 		add_rims(&outline, axis, -1);

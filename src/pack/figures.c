@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "pack/figure_draft.h"
-#include "pack/pose.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -20,7 +19,7 @@ struct figures {
 
 	pthread_mutex_t lock; /* for the rest, and for adding to the above */
 	struct arena arena;
-	struct map by_key, skin_by_source;
+	struct map by_request, by_key, skin_by_source;
 	struct figure_draft draft;
 	bool warned;
 };
@@ -71,6 +70,7 @@ void figures_release(struct figures *figures)
 	}
 	pack_release(figures->pack);
 	pthread_mutex_destroy(&figures->lock);
+	map_finish(&figures->by_request);
 	map_finish(&figures->by_key);
 	map_finish(&figures->skin_by_source);
 	arena_finish(&figures->arena);
@@ -82,27 +82,11 @@ struct pack *figures_pack(const struct figures *figures)
 	return figures->pack;
 }
 
-static vec3s position_of(const struct figure_vertex *vertex)
+static const struct image *skin_of_style(const struct figures *figures, struct figure_style style)
 {
-	return (vec3s){{vertex->position[0], vertex->position[1], vertex->position[2]}};
-}
-
-void figure_add_quad(struct figure_draft *draft, const struct figure_vertex corners[4])
-{
-	vec3s normal =
-		glms_cross(glms_vec3_sub(position_of(&corners[2]), position_of(&corners[0])),
-			   glms_vec3_sub(position_of(&corners[3]), position_of(&corners[1])));
-	float length = glms_vec3_norm(normal);
-	if (length < 1e-7f || draft->quad_count == FIGURE_MAX_QUADS) {
-		return;
-	}
-	struct figure_vertex *out = &draft->vertices[4 * draft->quad_count++];
-	for (int i = 0; i < 4; i++) {
-		out[i] = corners[i];
-		for (int axis = 0; axis < 3; axis++) {
-			out[i].normal[axis] = (int8_t)lroundf(normal.raw[axis] / length * INT8_MAX);
-		}
-	}
+	static const uint8_t texel[4] = {255, 255, 255, 255};
+	static const struct image white = {1, 1, (uint8_t *)texel};
+	return style.plain ? &white : figures->skins[style.skin].image;
 }
 
 static bool has_room(struct figures *figures, uint32_t count, uint32_t limit)
@@ -119,11 +103,11 @@ static void make_draft(struct figures *figures, const struct figure_request *req
 {
 	struct figure_draft *draft = &figures->draft;
 	struct pack *pack = figures->pack;
-	draft->quad_count = 0;
-	draft->translucent = false;
+	figure_begin(draft);
 	switch (request->source) {
 	case SOURCE_BOXES:
-		figure_from_boxes(draft, &figures->boxes, request->name, request->style);
+		figure_from_boxes(draft, &figures->boxes, request->name, request->style,
+				  skin_of_style(figures, request->style));
 		break;
 	case SOURCE_BLOCK:
 		figure_from_block(draft, pack, request->state);
@@ -137,25 +121,27 @@ static void make_draft(struct figures *figures, const struct figure_request *req
 	}
 }
 
-static const struct figure *keep_draft(struct figures *figures, uint64_t key)
+/* Drafts that come out the same, as most skins of one shape do, share a figure and so a draw. */
+static struct figure *keep_draft(struct figures *figures, const struct figure_request *request)
 {
 	const struct figure_draft *draft = &figures->draft;
 	size_t bytes = 4 * sizeof(struct figure_vertex) * draft->quad_count;
-	struct figure *figure =
-		bytes ? arena_alloc(&figures->arena, sizeof(*figure) + bytes) : NULL;
+	uint64_t seed = map_text_key(request->name) + draft->needs;
+	uint64_t key = (uint64_t)request->style.coat << 56 |
+		       XXH3_64bits_withSeed(draft->vertices, bytes, seed) >> 8;
+	struct figure *figure = map_get(&figures->by_key, key);
+	if (figure || bytes == 0) {
+		return figure;
+	}
+	figure = arena_alloc(&figures->arena, sizeof(*figure) + bytes);
 	if (!figure || map_put(&figures->by_key, key, figure) < 0) {
 		return NULL;
 	}
-	*figure = (struct figure){key, (uint16_t)figures->count, draft->translucent,
+	*figure = (struct figure){key, (uint16_t)figures->count, draft->translucent, draft->needs,
 				  .quad_count = draft->quad_count};
+	memcpy(figure->low, draft->low, sizeof(figure->low));
+	memcpy(figure->high, draft->high, sizeof(figure->high));
 	memcpy(figure->vertices, draft->vertices, bytes);
-	glm_vec3_fill(figure->low, INFINITY);
-	glm_vec3_fill(figure->high, -INFINITY);
-	for (uint32_t i = 0; i < 4 * figure->quad_count; i++) {
-		figure->has_sprites |= draft->vertices[i].mapping == MAPPING_SPRITE;
-		glm_vec3_minv(figure->low, figure->vertices[i].position, figure->low);
-		glm_vec3_maxv(figure->high, figure->vertices[i].position, figure->high);
-	}
 	figures->by_number[figure->number] = figure;
 	figures->count++;
 	return figure;
@@ -164,14 +150,15 @@ static const struct figure *keep_draft(struct figures *figures, uint64_t key)
 static const struct figure *intern(struct figures *figures, const struct figure_request *request)
 {
 	struct figure_style style = request->style;
-	uint64_t seed = (uint64_t)(style.plain ? style.color : 0) << 32 | request->source << 3 |
-			(uint64_t)style.reflected << 2 | (uint64_t)style.baby << 1 | style.plain;
-	uint64_t key = XXH3_64bits_withSeed(request->name, strlen(request->name), seed);
+	const uint32_t how[] = {request->source,  style.plain, style.baby, style.reflected,
+				style.inside_out, style.coat,  style.skin, style.color};
+	uint64_t key = XXH3_64bits_withSeed(how, sizeof(how), map_text_key(request->name));
 	pthread_mutex_lock(&figures->lock);
-	const struct figure *figure = map_get(&figures->by_key, key);
+	struct figure *figure = map_get(&figures->by_request, key);
 	if (!figure && has_room(figures, figures->count, FIGURE_LIMIT)) {
 		make_draft(figures, request);
-		figure = keep_draft(figures, key);
+		figure = keep_draft(figures, request);
+		figure = figure && map_put(&figures->by_request, key, figure) == 0 ? figure : NULL;
 	}
 	pthread_mutex_unlock(&figures->lock);
 	return figure;

@@ -20,21 +20,31 @@ enum figure_mapping {
 	MAPPING_SPRITE,
 };
 
-/* In the form that the shader reads. Four make a quad, counter-clockwise from the front. */
+/* What drawing a figure takes, from the cheapest up. */
+enum figure_needs {
+	NEEDS_SOLID_SKIN,
+	NEEDS_CUT_SKIN, /* it may have holes */
+	NEEDS_ANY,      /* block sprites, or faces that overhang the skin */
+};
+
+/*
+ * In the form that the shader reads. Four make a quad, counter-clockwise from the front. A quad has
+ * two sides, of which it draws the one that faces the eye: opposite faces of a box, or one twice.
+ */
 struct figure_vertex {
-	float position[3], uv[2];
+	float position[2][3], uv[2][2]; /* by side */
+	float plane[4];                 /* midway between the sides, with the first one's normal */
 	uint32_t color;
-	int8_t normal[3];
-	uint8_t unused;
 	uint16_t mapping; /* enum figure_mapping */
 	uint16_t sprite;
 };
 
 /* In blocks. It faces south. */
 struct figure {
-	uint64_t key; /* the same in every run, unlike its number */
+	uint64_t key; /* orders the drawing: the same in every run, unlike its number */
 	uint16_t number;
-	bool translucent, has_sprites;
+	bool translucent;
+	enum figure_needs needs;
 	float low[3], high[3];
 	uint32_t quad_count;
 	struct figure_vertex vertices[];
@@ -44,7 +54,11 @@ struct figure {
 struct figure_style {
 	bool plain; /* in its own colours, for want of a texture */
 	bool baby;
-	bool reflected; /* in x: a left limb from a right one */
+	bool reflected;  /* in x: a left limb from a right one */
+	bool inside_out; /* by its pose, so that opposite faces can show together */
+	uint8_t coat;    /* it is drawn after figures with a lower one */
+	uint16_t skin; /* if it is only drawn with this one, faces that are clear there are left out
+			*/
 	uint32_t color; /* of the boxes that a plain figure leaves to its kind */
 };
 

@@ -27,26 +27,27 @@ struct things_pass {
 	uint32_t offsets[FIGURE_LIMIT];
 };
 
-static const struct program_source any_program = {.file = "shaders/things.glsl"};
-static const struct program_source skin_program = {.file = "shaders/things.glsl",
-						   .defines = "#define SKIN_ONLY\n"};
+static const struct program_source programs[] = {
+	[NEEDS_SOLID_SKIN] = {"shaders/things.glsl",
+			      .defines = "#define SKIN_ONLY\n#define SOLID\n"},
+	[NEEDS_CUT_SKIN] = {"shaders/things.glsl", .defines = "#define SKIN_ONLY\n"},
+	[NEEDS_ANY] = {.file = "shaders/things.glsl"},
+};
 
 static void set_formats(void)
 {
 	static const struct vertex_attribute vertex[] = {
-		{3, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct figure_vertex, position)},
-		{2, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct figure_vertex, uv)},
-		{4, GL_UNSIGNED_BYTE, ATTRIBUTE_FRACTION, offsetof(struct figure_vertex, color)},
-		{4, GL_BYTE, ATTRIBUTE_FRACTION, offsetof(struct figure_vertex, normal)},
-		{2, GL_UNSIGNED_SHORT, ATTRIBUTE_INTEGER, offsetof(struct figure_vertex, mapping)},
+		{3, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct figure_vertex, position[0])},
+		{3, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct figure_vertex, position[1])},
+		{4, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct figure_vertex, uv)},
+		{4, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct figure_vertex, plane)},
+		{2, GL_UNSIGNED_INT, ATTRIBUTE_INTEGER, offsetof(struct figure_vertex, color)},
 	};
 	static const struct vertex_attribute instance[] = {
 		{4, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct thing_instance, transform[0])},
 		{4, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct thing_instance, transform[1])},
 		{4, GL_FLOAT, ATTRIBUTE_FLOAT, offsetof(struct thing_instance, transform[2])},
-		{4, GL_UNSIGNED_BYTE, ATTRIBUTE_FRACTION, offsetof(struct thing_instance, color)},
-		{2, GL_UNSIGNED_SHORT, ATTRIBUTE_INTEGER, offsetof(struct thing_instance, figure)},
-		{4, GL_UNSIGNED_BYTE, ATTRIBUTE_INTEGER, offsetof(struct thing_instance, sky)},
+		{3, GL_UNSIGNED_INT, ATTRIBUTE_INTEGER, offsetof(struct thing_instance, color)},
 	};
 	attributes_enable(vertex, ARRAY_LEN(vertex), 0, BINDING_VERTICES);
 	attributes_enable(instance, ARRAY_LEN(instance), ARRAY_LEN(vertex), BINDING_INSTANCES);
@@ -71,6 +72,9 @@ struct things_pass *things_pass_create(struct gpu *gpu)
 		return NULL;
 	}
 	pass->gpu = gpu;
+	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
+		gpu_prepare_program(gpu, &programs[i], USED_SOMETIMES);
+	}
 	glGenBuffers(1, &pass->indices);
 	glGenBuffers(1, &pass->vertices);
 	glGenBuffers(1, &pass->instances);
@@ -154,17 +158,17 @@ static void draw_instances(struct things_pass *pass, const struct thing_list *li
 		     GL_STREAM_DRAW);
 	for (size_t first = 0, end = 0; first < instances->count; first = end) {
 		const struct figure *figure = figures_get(pass->figures, items[first].figure);
-		const struct program_source *program =
-			figure->has_sprites ? &any_program : &skin_program;
+		enum figure_needs needs = figure->needs;
 		for (; end < instances->count && items[end].figure == figure->number; end++) {
-			program = items[end].effect < THING_PORTAL ? program : &any_program;
+			needs = items[end].effect < THING_PORTAL ? needs : NEEDS_ANY;
 		}
+		const struct program_source *program = &programs[needs];
 		if (program != bound) {
 			if (!gpu_use_program(pass->gpu, program)) {
 				return;
 			}
-			glUniform1f(0, (float)(list->tick % ANIMATION_TICKS));
-			glUniform1i(1, layer != THINGS_SOLID);
+			glUniform2f(0, (float)(list->tick % ANIMATION_TICKS),
+				    layer != THINGS_SOLID);
 			bound = program;
 		}
 		glBindVertexBuffer(BINDING_VERTICES, pass->vertices, pass->offsets[figure->number],

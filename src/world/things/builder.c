@@ -165,13 +165,21 @@ uint16_t builder_skin(struct builder *builder, const char *textures)
 	return skin;
 }
 
+static void add_boxes(struct builder *builder, const char *name, struct figure_style style,
+		      mat4s pose, struct paint paint)
+{
+	style.skin = paint.skin;
+	style.plain = paint.skin == SKIN_PLAIN;
+	style.reflected = paint.reflected;
+	style.inside_out = glms_mat4_det(pose) < 0;
+	builder_add(builder, figures_named(builder->kit->figures, name, style), pose, paint);
+}
+
 void builder_add_named(struct builder *builder, const char *name, const char *textures,
 		       uint32_t color, mat4s pose, struct paint paint)
 {
 	paint.skin = builder_skin(builder, textures);
-	struct figure_style style = {paint.skin == SKIN_PLAIN, .reflected = paint.reflected,
-				     .color = color};
-	builder_add(builder, figures_named(builder->kit->figures, name, style), pose, paint);
+	add_boxes(builder, name, (struct figure_style){.color = color}, pose, paint);
 }
 
 static struct paint row_paint(const struct builder *builder, const struct look *look,
@@ -211,17 +219,18 @@ void builder_add_look(struct builder *builder, const struct look *look, mat4s po
 		struct paint paint = row_paint(builder, look, row);
 		paint.skin = builder_skin(builder,
 					  looks_expand(looks, look, field[LOOK_TEXTURES], text));
-		struct figure_style style = {paint.skin == SKIN_PLAIN, baby, .color = COLOR_WHITE};
-		if (style.plain && strcmp(field[LOOK_COLOR], "-") == 0) {
+		bool plain = paint.skin == SKIN_PLAIN;
+		if (plain && strcmp(field[LOOK_COLOR], "-") == 0) {
 			continue;
 		}
-		if (style.plain && field[LOOK_COLOR][0]) {
+		struct figure_style style = {
+			.baby = baby, .coat = (uint8_t)(row - look->rows), .color = COLOR_WHITE};
+		if (plain && field[LOOK_COLOR][0]) {
 			style.color = looks_color(
 				looks, looks_expand(looks, look, field[LOOK_COLOR], text));
 		}
-		looks_expand(looks, look, field[LOOK_FIGURE], text);
-		builder_add(builder, figures_named(builder->kit->figures, text, style), pose,
-			    paint);
+		add_boxes(builder, looks_expand(looks, look, field[LOOK_FIGURE], text), style, pose,
+			  paint);
 		drew = true;
 	}
 }
