@@ -196,14 +196,14 @@ bool is_new(Batch batch)
 
 shared uint splatted;
 
-// False if the rasteriser has to draw it. A first frame is all the rasteriser's, and so is a still.
-bool hand_to_splats(Batch batch, uint layer, uint index, Span span)
+// False if the rasteriser has to draw it.
+bool hand_to_splats(uint layer, uint index, Span span)
 {
 #ifdef SPLATS
 	// Keeps the edge functions within 32 bits.
 	const float LARGEST = 96.0;
 	vec2 extent = span.high - span.low;
-	if (layer == TRANSLUCENT || is_new(batch) || span.crosses_eye || max(extent.x, extent.y) > LARGEST) {
+	if (layer == TRANSLUCENT || span.crosses_eye || max(extent.x, extent.y) > LARGEST) {
 		return false;
 	}
 	ivec4 pixels = pixels_of(span, terrain.snap * 2.0);
@@ -248,7 +248,7 @@ bvec2 judge_quad(Batch batch, uint layer, Section section, uint index, bool draw
 	bool wanted = reaches_pixel(span, corner, parallelogram, false);
 	bool seen = wanted;
 #endif
-	return bvec2(wanted && !hand_to_splats(batch, layer, index, span), seen);
+	return bvec2(wanted && !hand_to_splats(layer, index, span), seen);
 }
 
 // A cluster's texel: first quad; count | facing << 8; low and high bounds as signed bytes.

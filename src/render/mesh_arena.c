@@ -11,7 +11,7 @@
 /* Keeps the address of every 32-bit word below 2^29. */
 #define MAX_ROWS 32768U
 /* Small, so that little is left over for the next frame to send. */
-#define STAGING_PAGES 512
+#define STAGING_PAGES 2048
 
 struct staged_page {
 	uint32_t page, padding[3];

@@ -1,6 +1,5 @@
 #include "render/splats.h"
 
-#include "base/util.h"
 #include "render/gpu_state.h"
 #include "render/mesh_arena.h"
 
@@ -23,15 +22,6 @@ static const struct program_source draw_program = SPLAT_PROGRAM("DRAW", true);
 static const struct program_source depth_program = SPLAT_PROGRAM("ADD_DEPTH", true);
 static const struct program_source collect_program = SPLAT_PROGRAM("COLLECT", true);
 static const struct program_source show_program = QUAD_PROGRAM("splat.glsl", NULL, false);
-
-void splats_prepare(struct gpu *gpu)
-{
-	const struct program_source *programs[] = {&draw_program, &depth_program, &collect_program,
-						   &show_program};
-	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
-		gpu_prepare_program(gpu, programs[i], USED_ALWAYS);
-	}
-}
 
 void splats_finish(struct splats *splats)
 {

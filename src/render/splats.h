@@ -13,7 +13,6 @@ struct splats {
 	struct sized_texture depth, color, tiles;
 };
 
-void splats_prepare(struct gpu *gpu);
 void splats_finish(struct splats *splats);
 /* Makes room for a target of that size, and binds the list for the terrain pass. */
 bool splats_fit(struct splats *splats, struct gpu *gpu, uint32_t width, uint32_t height);

@@ -35,7 +35,8 @@ struct terrain_uniforms {
 struct terrain_pass {
 	struct gpu *gpu;
 	struct meshes *meshes;
-	bool connectivity, occlusion, splatting;
+	bool connectivity, occlusion;
+	bool splatting; /* in the view being drawn */
 	struct splats splats;
 	float snap;
 	GLuint vertex_array, indices, uniforms, draws, draws_copy;
@@ -99,9 +100,6 @@ static void prepare_programs(struct terrain_pass *pass)
 	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
 		gpu_prepare_program(pass->gpu, programs[i], USED_ALWAYS);
 	}
-	if (pass->splatting) {
-		splats_prepare(pass->gpu);
-	}
 }
 
 struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
@@ -116,7 +114,6 @@ struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 	pass->occlusion = options->occlusion;
 	/* A GPU finds by depth all that connectivity would, for less than the owner pays for it. */
 	pass->connectivity = options->connectivity && (!pass->occlusion || gpu_caps(gpu)->software);
-	pass->splatting = pass->occlusion && gpu_caps(gpu)->slow_rasteriser;
 	GLint subpixel_bits = 4;
 	glGetIntegerv(GL_SUBPIXEL_BITS, &subpixel_bits);
 	pass->snap = 1.0F / (float)(1 << MIN(subpixel_bits, 8));
@@ -270,6 +267,8 @@ static void build_pyramid(struct terrain_pass *pass, const struct attachments *t
 int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments *target,
 			     const struct view *view, uint32_t view_index)
 {
+	/* A view's first frame does without, so that a still waits for fewer programs. */
+	pass->splatting = pass->occlusion && gpu_caps(pass->gpu)->slow_rasteriser && pass->views[view_index].masks.name;
 	if (pass->splatting) {
 		/* Such a GPU is slow to clear as well: let it begin while the list is made. */
 		glFlush();
