@@ -34,6 +34,12 @@ void sweep_finish(struct sweep *sweep)
 	*sweep = (struct sweep){0};
 }
 
+int sweep_reserve(struct sweep *sweep, size_t slots)
+{
+	/* One more, which take_whole_column() writes and takes back. */
+	return alloc_reserve(&sweep->slots, &sweep->capacity, slots + 1, sizeof(*sweep->slots));
+}
+
 /* Indexed by y less walk->low. */
 static uint8_t *exits_of(const struct walk *walk, int32_t dx, int32_t dz)
 {
@@ -113,28 +119,23 @@ static void take_whole_column(struct sweep *sweep, const struct grid_column *col
 	sweep->count = (size_t)(out - sweep->slots);
 }
 
-static int visit_column(const struct walk *walk, int32_t dx, int32_t dz)
+static void visit_column(const struct walk *walk, int32_t dx, int32_t dz)
 {
 	struct sweep *sweep = walk->sweep;
 	struct column_pos pos = {walk->eye.x + dx, walk->eye.z + dz};
 	if (!walk->all_around && (dx || dz) && !in_frustum(walk, dx, dz, walk->low, walk->high)) {
-		return 0;
+		return;
 	}
 	/* Sight may cross a column out of range and come back into the disc. */
 	bool in_range = column_in_range(pos, (struct column_pos){walk->eye.x, walk->eye.z},
 					(uint32_t)walk->radius);
 	const struct grid_column *column = in_range ? grid_column(walk->grid, pos) : NULL;
 	if (!column && !walk->connected) {
-		return 0;
-	}
-	if (column &&
-	    alloc_reserve(&sweep->slots, &sweep->capacity, sweep->count + column->section_count,
-			  sizeof(*sweep->slots)) < 0) {
-		return -ENOMEM;
+		return;
 	}
 	if (!walk->connected) {
 		take_whole_column(sweep, column, walk->eye.y);
-		return 0;
+		return;
 	}
 	for (int32_t y = walk->eye.y; y >= walk->low; y--) {
 		visit_section(walk, column, dx, y, dz);
@@ -142,7 +143,6 @@ static int visit_column(const struct walk *walk, int32_t dx, int32_t dz)
 	for (int32_t y = walk->eye.y + 1; y <= walk->high; y++) {
 		visit_section(walk, column, dx, y, dz);
 	}
-	return 0;
 }
 
 static int run(struct walk *walk, uint32_t level)
@@ -165,15 +165,14 @@ static int run(struct walk *walk, uint32_t level)
 		}
 		memset(sweep->exits, 0, bytes);
 	}
-	int error = 0;
-	for (int32_t i = 0; i <= 2 * walk->radius && !error; i++) {
-		for (int32_t k = 0; k <= 2 * walk->radius && !error; k++) {
+	for (int32_t i = 0; i <= 2 * walk->radius; i++) {
+		for (int32_t k = 0; k <= 2 * walk->radius; k++) {
 			/* 0, 1, -1, 2, -2 and so on. */
-			error = visit_column(walk, i % 2 ? (i + 1) / 2 : -i / 2,
-					     k % 2 ? (k + 1) / 2 : -k / 2);
+			visit_column(walk, i % 2 ? (i + 1) / 2 : -i / 2,
+				     k % 2 ? (k + 1) / 2 : -k / 2);
 		}
 	}
-	return error;
+	return 0;
 }
 
 int sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view, uint32_t level)

@@ -17,6 +17,8 @@ struct sweep {
 };
 
 void sweep_finish(struct sweep *sweep);
+/* Call it first: makes room for as many sections with quads as the grids hold. */
+int sweep_reserve(struct sweep *sweep, size_t slots);
 
 /*
  * Appends the sections in range that have quads and may come into the frustum while the eye stays

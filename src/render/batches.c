@@ -56,6 +56,7 @@ static int reserve(struct batches *batches, const struct meshes *meshes)
 				  (slots + BLOCK_BATCHES) * LAYER_COUNT +
 					  meshes->masks.size / BATCH_CLUSTERS,
 				  sizeof(struct batch));
+	error = error ? error : sweep_reserve(&batches->sweep, slots);
 	for (uint32_t tier = 0; tier < ORDER_TIERS && !error; tier++) {
 		batches->tiers[tier].count = 0;
 		error = alloc_reserve(&batches->tiers[tier].slots, &batches->tiers[tier].capacity,

@@ -20,8 +20,11 @@ struct cloud_vertex {
 	int8_t x, y, z, shade;
 };
 
-int clouds_init(struct clouds *clouds)
+static const struct program_source program = {.file = "shaders/clouds.glsl"};
+
+int clouds_init(struct clouds *clouds, struct gpu *gpu)
 {
+	gpu_prepare_program(gpu, &program, USED_SOMETIMES);
 	glGenVertexArrays(1, &clouds->vertex_array);
 	glBindVertexArray(clouds->vertex_array);
 	attributes_enable(&(struct vertex_attribute){4, GL_BYTE, ATTRIBUTE_FLOAT, 0}, 1, 0, 0);
@@ -112,7 +115,6 @@ static GLsizei build(const struct image *image, const struct cloud_place *place,
 
 void clouds_draw(struct clouds *clouds, struct gpu *gpu, const struct frame_packet *packet)
 {
-	static const struct program_source program = {.file = "shaders/clouds.glsl"};
 	const struct atmosphere *atmosphere = &packet->atmosphere;
 	const struct camera *eye = &packet->view.camera;
 	float rise = (float)(atmosphere->cloud_height - eye->y);

@@ -24,6 +24,6 @@ struct clouds {
 };
 
 /* On zeroed clouds. Finish them after a failure too. */
-int clouds_init(struct clouds *clouds);
+int clouds_init(struct clouds *clouds, struct gpu *gpu);
 void clouds_finish(struct clouds *clouds);
 void clouds_draw(struct clouds *clouds, struct gpu *gpu, const struct frame_packet *packet);

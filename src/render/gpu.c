@@ -121,8 +121,9 @@ static void find_caps(struct gpu *gpu)
 			       has_gl("GL_EXT_color_buffer_half_float"),
 		.native_fence = has_egl(gpu->display, "EGL_ANDROID_native_fence_sync"),
 	};
+	/* Each thread costs tens of megabytes, and more than two gain little. */
 	if (has_gl("GL_KHR_parallel_shader_compile")) {
-		((void (*)(GLuint))eglGetProcAddress("glMaxShaderCompilerThreadsKHR"))(UINT32_MAX);
+		((void (*)(GLuint))eglGetProcAddress("glMaxShaderCompilerThreadsKHR"))(2);
 	}
 	if (has_gl("GL_EXT_robustness")) {
 		gpu->reset_status =

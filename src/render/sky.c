@@ -80,7 +80,7 @@ struct sky_pass *sky_pass_create(struct gpu *gpu)
 	for (size_t i = 0; i < PICTURE_COUNT; i++) {
 		glGenTextures(1, &pass->pictures[i].texture);
 	}
-	if (clouds_init(&pass->clouds) < 0) {
+	if (clouds_init(&pass->clouds, gpu) < 0) {
 		sky_pass_destroy(pass);
 		return NULL;
 	}

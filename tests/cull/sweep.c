@@ -83,6 +83,7 @@ static void every_line_of_sight_is_listed_in_order(void **state)
 	static struct maze maze;
 	build_maze(&maze, &seed, 70);
 	struct sweep sweep = {0};
+	assert_int_equal(sweep_reserve(&sweep, ARRAY_LEN(maze.connectivity)), 0);
 	for (int trial = 0; trial < 300; trial++) {
 		struct camera eye = {between(&seed, -30, 30), between(&seed, -60, 160),
 				     between(&seed, -30, 30), between(&seed, 0, 360),
@@ -118,6 +119,7 @@ static void closed_sections_hide_all_but_the_eyes_neighbours(void **state)
 	struct view view;
 	view_init(&view, &(struct camera){8, 40, 8, .fov = 70}, (struct rect){0, 0, 16, 9}, 12, 0);
 	struct sweep sweep = {0};
+	assert_int_equal(sweep_reserve(&sweep, ARRAY_LEN(maze.connectivity)), 0);
 	assert_int_equal(sweep_connected(&sweep, maze.grid, &view), 0);
 	assert_in_range(sweep.count, 2, 6);
 	sweep.count = 0;
