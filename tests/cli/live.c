@@ -161,6 +161,19 @@ static void the_socket_is_private_and_outlasts_bad_callers(void **state)
 	assert_int_equal(output.status, 0);
 }
 
+static void both_sides_agree_on_the_usual_socket(void **state)
+{
+	(void)state;
+	const char *folder = test_folder();
+	const char *expected = test_write_text(test_format("%s/voxkiosk.sock", folder), "");
+	setenv("XDG_RUNTIME_DIR", folder, 1);
+	for (int serving = 0; serving < 2; serving++) {
+		struct sockaddr_un address;
+		assert_int_equal(socket_address(&address, NULL, serving), 0);
+		assert_string_equal(address.sun_path, expected);
+	}
+}
+
 static void rewritten_regions_end_as_a_fresh_shot(void **state)
 {
 	(void)state;
@@ -298,6 +311,7 @@ int main(void)
 		LIVE(it_ends_by_frames_signals_and_failures),
 		LIVE(ctl_steers_it),
 		LIVE(the_socket_is_private_and_outlasts_bad_callers),
+		cmocka_unit_test(both_sides_agree_on_the_usual_socket),
 		LIVE(rewritten_regions_end_as_a_fresh_shot),
 		LIVE(edits_of_config_and_tour_apply_or_name_their_line),
 		LIVE(changed_packs_and_mod_settings_apply),
