@@ -96,9 +96,8 @@ static void mark(struct markers *markers, const struct vox_frame *frame, const s
 	if (square < 1e11) {
 		struct marker *marker = &markers->items[markers->count++];
 		*marker = (struct marker){.at = {(float)x, (float)y, (float)z}};
-		put_text(put_number(put_text(put_text(marker->label, place->name), "\n"),
-				    root(square)),
-			 " m");
+		char *end = put_text(put_text(marker->label, place->name), "\n");
+		put_text(put_number(end, root(square)), " m");
 	}
 }
 

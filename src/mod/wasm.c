@@ -23,7 +23,8 @@
 #define DEPTH_LIMIT 512
 #define TAPE_LIMIT_BYTES (4 * MIB)
 
-_Static_assert(WIRE_WHY_BYTES >= ENGINE_WHY_BYTES && WIRE_WHY_BYTES >= METER_WHY_BYTES, "");
+_Static_assert(WIRE_WHY_BYTES >= ENGINE_WHY_BYTES, "the engine writes into our reasons");
+_Static_assert(WIRE_WHY_BYTES >= METER_WHY_BYTES, "so does the metering pass");
 
 /* On the tape, its bytes follow it. */
 struct answer {

@@ -22,7 +22,7 @@ static void ask_for_stencil(struct probes *probes)
 /* A red rectangle on the screen, from its left edge. */
 static void fill(struct probes *probes, struct vox_style style, float width)
 {
-	struct vox_box box = {.high = {width, 9999}, .color = RED | VOX_RGBA(0, 0, 0, 255)};
+	struct vox_box box = {.high = {width, 9999}, .color = VOX_RGBA(255, 0, 0, 255)};
 	style.stage = VOX_OVERLAY;
 	style.screen = 1;
 	probe_send(probes, DRAW, VOX_OP_SET_STYLE, &style, sizeof(style));

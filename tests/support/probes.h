@@ -23,12 +23,9 @@ struct probes {
 /* cmocka's set-up and teardown. The state goes in as the kind, and comes out as the probes. */
 int probes_open(void **state);
 int probes_close(void **state);
-#define ON_KIND(test, kind, open, close)                                                           \
-	{                                                                                          \
-#test "/" kind, test, open, close, (void *)kind                                    \
-	}
-#define ON_WASM(test) ON_KIND(test, "wasm", probes_open, probes_close)
-#define ON_NATIVE(test) ON_KIND(test, "so", probes_open, probes_close)
+#define ON_KIND(name, test, kind) ((struct CMUnitTest){name, test, probes_open, probes_close, kind})
+#define ON_WASM(test) ON_KIND(#test "/wasm", test, (void *)"wasm")
+#define ON_NATIVE(test) ON_KIND(#test "/so", test, (void *)"so")
 #define ON_BOTH(test) ON_NATIVE(test), ON_WASM(test)
 
 /* The built mod "examples/xray" of this kind. Skips the test where wasm cannot be had. */
