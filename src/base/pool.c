@@ -16,6 +16,8 @@
 #include <unistd.h>
 
 #define NOT_QUEUED UINT32_MAX
+/* More workers than this keep the owner busy, and it is what they all wait for. */
+#define BUSY_OWNER_WORKERS 8
 
 struct worker {
 	struct pool *pool;
@@ -154,7 +156,7 @@ static int start_workers(struct pool *pool, uint32_t wanted, bool spare_cpu)
 {
 	size_t cpus[POOL_MAX_WORKERS];
 	uint32_t usable = list_cpus(cpus);
-	usable -= spare_cpu && usable > 1;
+	usable -= usable > (spare_cpu ? 1 : BUSY_OWNER_WORKERS);
 	wanted = wanted ? MIN(wanted, (uint32_t)POOL_MAX_WORKERS) : usable;
 
 	/* Not every signal: the wasm engine needs SIGSEGV and its own. */

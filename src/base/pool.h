@@ -21,8 +21,9 @@ struct job {
 };
 
 /*
- * `workers` 0 means one for each allowed CPU; with `spare_cpu`, one CPU is left to the owner if
- * there are several. Workers block the signals that the owner reads through a signalfd.
+ * `workers` 0 means one for each allowed CPU, less one for the owner where there are many, or with
+ * `spare_cpu` where there are two. Workers block the signals that the owner reads through a
+ * signalfd.
  */
 struct pool *pool_create(struct loop *loop, uint32_t workers, bool spare_cpu);
 /* Every submitted job is done or cancelled. */

@@ -235,6 +235,10 @@ void renderer_end(struct renderer *renderer)
 	glDisable(GL_SCISSOR_TEST);
 	clear_unless_cleared(renderer);
 	attachments_resolve(renderer->target, renderer->gpu);
+	if (renderer->target->surface == EGL_NO_SURFACE) {
+		/* No swap follows to start the GPU on it. */
+		glFlush();
+	}
 	renderer->target = NULL;
 }
 

@@ -264,9 +264,8 @@ int target_swap(struct target *target)
 	if (!current) {
 		return -EIO;
 	}
-	if (current->surface == EGL_NO_SURFACE) {
-		glFlush();
-	} else if (!eglSwapBuffers(target->gpu->display, current->surface)) {
+	if (current->surface != EGL_NO_SURFACE &&
+	    !eglSwapBuffers(target->gpu->display, current->surface)) {
 		target->gpu->lost |= eglGetError() == EGL_CONTEXT_LOST;
 		return -EIO;
 	}
