@@ -58,13 +58,7 @@ static struct mods_section section_of_terrain(const struct mod_host *host,
 					      const struct neighbourhood *around)
 {
 	struct mods_section section = {.around = around, .pack = terrain_pack(host->terrain)};
-	const struct world_column *loaded = world_column(
-		terrain_world(host->terrain), (struct column_pos){around->pos.x, around->pos.z});
-	/* Far terrain asks about columns that are not loaded. */
-	if (loaded) {
-		section.min_y = loaded->column->min_section * 16;
-		section.height = (int32_t)loaded->column->section_count * 16;
-	}
+	world_heights(terrain_world(host->terrain), &section.min_y, &section.height);
 	return section;
 }
 

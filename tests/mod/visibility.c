@@ -116,12 +116,14 @@ static void snapshot_has_a_halo_and_no_more(void **state)
 	probe_begin(probes, "b", NULL);
 	match.argument_from = probe_text(probes, VOX_HOOK_SETUP, VOX_OP_STATE_SET, "*");
 	probe_report(probes, HOOK, probe_add(probes, match, NULL, 0));
+	probe_report(probes, HOOK, INPUT_WORD(vox_section, min_y));
 	terrain_rig_put(probes_rig(probes), (struct block_pos){16, 5, 5}, "gold_block");
 	faces_of(probes, NULL);
 
 	assert_int_equal(probe_saw("a", terrain_rig_state(probes->rig, "gold_block")), 1);
 	assert_int_equal(probe_saw("a", VOX_STATE_MISSING), 1);
 	assert_int_equal(probe_saw("a", VOX_REFUSED), 2);
+	assert_int_equal(probe_saw("b", RIG_MIN_SECTION * 16), 1);
 	/* Missing matches nothing: only this column and its eastern neighbour are loaded. */
 	assert_int_equal(probe_saw("b", 17 * 16 * 18), 1);
 }
