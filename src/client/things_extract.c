@@ -44,23 +44,38 @@ static void order_new_figures(struct things_extractor *extractor, const struct f
 /* A box in a column, as the eye has it. */
 struct seen_box {
 	float low[3], high[3];
-	float distance_squared; /* to its nearest point */
 };
 
-static inline bool in_range(const float corner[3], const float low[3], const float high[3],
-			    float range, struct seen_box *box)
+static inline struct seen_box box_from(const float corner[3], const float low[3],
+				       const float high[3])
 {
-	box->distance_squared = 0;
+	return (struct seen_box){{low[0] + corner[0], low[1] + corner[1], low[2] + corner[2]},
+				 {high[0] + corner[0], high[1] + corner[1], high[2] + corner[2]}};
+}
+
+/* Squared, to its nearest point. */
+static inline float distance_to(const struct seen_box *box)
+{
+	float sum = 0;
 #pragma GCC unroll 3
 	for (int axis = 0; axis < 3; axis++) {
-		box->low[axis] = low[axis] + corner[axis];
-		box->high[axis] = high[axis] + corner[axis];
 		/* With no branch to mispredict: twice whichever of low and -high is positive. */
 		float gap = fabsf(box->low[axis]) + box->low[axis] + fabsf(box->high[axis]) -
 			    box->high[axis];
-		box->distance_squared += gap * gap / 4;
+		sum += gap * gap;
 	}
-	return box->distance_squared <= range * range;
+	return sum / 4;
+}
+
+/* Squared, to its farthest point. */
+static float reach_of(const struct seen_box *box)
+{
+	float sum = 0;
+	for (int axis = 0; axis < 3; axis++) {
+		float gap = MAX(-box->low[axis], box->high[axis]);
+		sum += gap * gap;
+	}
+	return sum;
 }
 
 static void count_instances(struct things_extractor *extractor, const struct seen_thing *seen,
@@ -81,16 +96,18 @@ static void find_seen(struct things_extractor *extractor, const struct shown_col
 	const float corner[3] = {(float)(column->pos.x * 16.0 - view->camera.x),
 				 (float)-view->camera.y,
 				 (float)(column->pos.z * 16.0 - view->camera.z)};
-	struct seen_box box;
-	if (!in_range(corner, things->low, things->high, things->range, &box) ||
+	struct seen_box box = box_from(corner, things->low, things->high);
+	if (distance_to(&box) > things->range * things->range ||
 	    !view_sees_box(view, box.low, box.high)) {
 		return;
 	}
+	float reach = sqrtf(reach_of(&box));
 	/* With its corners swapped, the box is tested by the corner that is farthest out. */
 	bool all_in_frustum = view_sees_box(view, box.high, box.low);
 	for (size_t i = 0; i < things->count; i++) {
 		const struct thing *thing = &things->things[i];
-		if (!in_range(corner, thing->low, thing->high, thing->range, &box) ||
+		box = box_from(corner, thing->low, thing->high);
+		if ((thing->range < reach && distance_to(&box) > thing->range * thing->range) ||
 		    !(all_in_frustum || view_sees_box(view, box.low, box.high))) {
 			continue;
 		}
@@ -106,7 +123,7 @@ static void find_seen(struct things_extractor *extractor, const struct shown_col
 						       corner[1] + thing->origin[1],
 						       corner[2] + thing->origin[2]}};
 		if (thing->flags & THING_BLENDS) {
-			float steps = sqrtf(box.distance_squared) * RANKS_PER_BLOCK;
+			float steps = sqrtf(distance_to(&box)) * RANKS_PER_BLOCK;
 			seen->rank = DISTANCE_RANKS - 1 - (uint32_t)MIN(steps, DISTANCE_RANKS - 1);
 		}
 		count_instances(extractor, seen, list);

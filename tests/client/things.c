@@ -231,6 +231,58 @@ static void things_follow_writes_reloads_and_unloading(void **state)
 	set_close(set);
 }
 
+static struct camera looking_at(struct camera target, double yaw, double pitch, double distance)
+{
+	double forward[3];
+	target.yaw = yaw;
+	target.pitch = pitch;
+	camera_forward(&target, forward);
+	target.x -= distance * forward[0];
+	target.y -= distance * forward[1];
+	target.z -= distance * forward[2];
+	return target;
+}
+
+static size_t dark_pixels(struct image *image)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+		count += image->pixels[4 * i + 2] < 48;
+	}
+	image_finish(image);
+	return count;
+}
+
+/* A pair of faces chooses its side in the figure's own space, which a shear must not upset. */
+static void a_sheared_box_covers_what_a_sheared_block_does(void **state)
+{
+	(void)state;
+	/* A conduit is 6/16 of a block wide. */
+	const char *forms[] = {
+		"'conduit'},'transformation':[4.0,4.0,0.0,0.0, 0.0,4.0,0.0,0.0, 8.0,0.0,4.0,0.0]",
+		"'stone'},'transformation':[1.5,1.5,0.0,0.0, 0.0,1.5,0.0,0.0, 3.0,0.0,1.5,0.0]"};
+	struct image pictures[2][8];
+	for (size_t i = 0; i < 2; i++) {
+		const char *things = test_format("[{'id':'item_display','Pos':[8.0,16.0,8.0],"
+						 "'brightness':{'sky':0},'item':{'id':%s}]",
+						 forms[i]);
+		struct stage_set *set = set_open(save_of((struct fill[]){{.state = NULL}}, things),
+						 before_the_wall, 2);
+		for (int step = 0; step < 8; step++) {
+			client_scene(set->client)->cameras[0] =
+				looking_at((struct camera){8, 16, 8, .fov = 70}, step * 45 + 10,
+					   step % 2 * -30, 6);
+			draw(set, &pictures[i][step]);
+		}
+		set_close(set);
+	}
+	for (int step = 0; step < 8; step++) {
+		size_t dark[2] = {dark_pixels(&pictures[0][step]), dark_pixels(&pictures[1][step])};
+		assert_true(dark[1] > 300);
+		assert_in_range(dark[0], dark[1] - 10, dark[1] + 10);
+	}
+}
+
 /* Flies a circle that passes through whatever is in its way, looking at the middle. */
 static uint32_t check_tour(const char *fixture, struct camera middle)
 {
@@ -238,15 +290,8 @@ static uint32_t check_tour(const char *fixture, struct camera middle)
 	struct stage_set *set = set_open(test_fixture(fixture), middle, 3);
 	uint32_t culled = 0;
 	for (int step = 0; step < 16; step++) {
-		struct camera camera = middle;
-		double forward[3];
-		camera.yaw = step * 22.5;
-		camera.pitch = step % 4 * 20 - 20;
-		camera_forward(&camera, forward);
-		camera.x -= 14 * forward[0];
-		camera.y -= 14 * forward[1];
-		camera.z -= 14 * forward[2];
-		culled += check_same_without_culling(set, camera);
+		culled += check_same_without_culling(
+			set, looking_at(middle, step * 22.5, step % 4 * 20 - 20, 14));
 	}
 	set_close(set);
 	return culled;
@@ -324,6 +369,7 @@ int main(void)
 		cmocka_unit_test(row_E9_a_beam_above_a_wall),
 		cmocka_unit_test(a_live_view_gives_grace_and_allocates_nothing),
 		cmocka_unit_test(things_follow_writes_reloads_and_unloading),
+		cmocka_unit_test(a_sheared_box_covers_what_a_sheared_block_does),
 		cmocka_unit_test(tours_of_real_worlds_are_the_same_without_culling),
 		cmocka_unit_test(cave_mobs_are_hidden_from_above_ground),
 	};

@@ -362,6 +362,47 @@ static void items_follow_the_packs_definition_and_display(void **state)
 	assert_float_equal(extent(things, 1), 3, 1e-3);
 }
 
+static void a_bed_is_whole_as_an_item(void **state)
+{
+	const struct column_things *things =
+		entity(*state, "item_display", "'item':{'id':'red_bed'}");
+	assert_float_equal(extent(things, 2), 2, 1e-3);
+}
+
+static const struct figure *figure_of(struct bench *bench, const char *id, const char *tags,
+				      size_t instance)
+{
+	return figures_get(bench->kit->figures,
+			   entity(bench, id, tags)->instances[instance].figure);
+}
+
+static void opposite_faces_share_a_quad_unless_inside_out(void **state)
+{
+	const char *item = "'item':{'id':'conduit'}";
+	assert_int_equal(figure_of(*state, "item_display", item, 0)->quad_count, 3);
+	item = test_format("%s,'transformation':{'scale':[-1.0,1.0,1.0]}", item);
+	assert_int_equal(figure_of(*state, "item_display", item, 0)->quad_count, 6);
+}
+
+static void figures_fit_their_skins(void **state)
+{
+	struct bench *bench = *state;
+	use_pack(bench, test_fixture("client.jar"));
+	const struct figure *zombie = figure_of(bench, "zombie", "", 0);
+	assert_int_equal(zombie->quad_count, 6 * 3); /* its hat is clear */
+	assert_int_equal(zombie->needs, NEEDS_SOLID_SKIN);
+	assert_int_equal(figure_of(bench, "skeleton", "", 0)->needs, NEEDS_CUT_SKIN);
+	assert_ptr_equal(figure_of(bench, "cave_spider", "", 0), figure_of(bench, "spider", "", 0));
+	const char *cap = "'Invisible':1,'equipment':{'head':{'id':'leather_helmet'}}";
+	assert_true(figure_of(bench, "armor_stand", cap, 1)->key >
+		    figure_of(bench, "armor_stand", cap, 0)->key);
+	const char *job = "'VillagerData':{'profession':'farmer'}";
+	for (size_t coat = 1; coat < 3; coat++) {
+		assert_true(figure_of(bench, "villager", job, coat)->key >
+			    figure_of(bench, "villager", job, coat - 1)->key);
+	}
+}
+
 static void text_components_in_every_form(void **state)
 {
 	static const struct {
@@ -473,6 +514,9 @@ int main(void)
 		ON_BENCH(paintings_have_their_size_and_wall),
 		ON_BENCH(maps_come_from_the_save_in_both_layouts),
 		ON_BENCH(items_follow_the_packs_definition_and_display),
+		ON_BENCH(a_bed_is_whole_as_an_item),
+		ON_BENCH(opposite_faces_share_a_quad_unless_inside_out),
+		ON_BENCH(figures_fit_their_skins),
 		ON_BENCH(text_components_in_every_form),
 		ON_BENCH(a_column_past_the_limit_keeps_what_fits),
 		ON_BENCH(any_allocation_may_fail),

@@ -171,6 +171,7 @@ static void add_boxes(struct builder *builder, const char *name, struct figure_s
 	style.skin = paint.skin;
 	style.plain = paint.skin == SKIN_PLAIN;
 	style.reflected = paint.reflected;
+	style.coat = paint.coat;
 	style.inside_out = glms_mat4_det(pose) < 0;
 	builder_add(builder, figures_named(builder->kit->figures, name, style), pose, paint);
 }
@@ -187,7 +188,8 @@ static struct paint row_paint(const struct builder *builder, const struct look *
 {
 	char option[LOOK_TEXT_BYTES];
 	char text[LOOK_TEXT_BYTES];
-	struct paint paint = {.glows = look_option(row, "glow", option)};
+	struct paint paint = {.glows = look_option(row, "glow", option),
+			      .coat = (uint8_t)(row - look->rows)};
 	const char *tint = look_option(row, "tint", option);
 	if (tint) {
 		paint.color =
@@ -223,8 +225,7 @@ void builder_add_look(struct builder *builder, const struct look *look, mat4s po
 		if (plain && strcmp(field[LOOK_COLOR], "-") == 0) {
 			continue;
 		}
-		struct figure_style style = {
-			.baby = baby, .coat = (uint8_t)(row - look->rows), .color = COLOR_WHITE};
+		struct figure_style style = {.baby = baby, .color = COLOR_WHITE};
 		if (plain && field[LOOK_COLOR][0]) {
 			style.color = looks_color(
 				looks, looks_expand(looks, look, field[LOOK_COLOR], text));

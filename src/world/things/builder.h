@@ -47,7 +47,9 @@ struct paint {
 	enum thing_layer layer;
 	uint8_t lift;
 	bool glows;
-	bool reflected; /* for builder_add_named() */
+	/* For builder_add_named(): see struct figure_style. */
+	bool reflected;
+	uint8_t coat;
 };
 
 /* Starts a thing, lit by the cell of its origin. */
@@ -58,8 +60,7 @@ void builder_add(struct builder *builder, const struct figure *figure, mat4s pos
 /* One with no instances is dropped. A range of 0 is worked out from its size. */
 void builder_end(struct builder *builder);
 
-/* Adds a figure of the table: with the first of `textures` that the pack has, or else in `color`.
- */
+/* Adds a figure of the table, with the first of `textures` that the pack has or in `color`. */
 void builder_add_named(struct builder *builder, const char *name, const char *textures,
 		       uint32_t color, mat4s pose, struct paint paint);
 /* Adds every row of a look whose condition holds. */

@@ -1,5 +1,6 @@
 #include "world/things/component.h"
 
+#include "base/util.h"
 #include "pack/figures.h"
 
 #include <ctype.h>
@@ -109,7 +110,7 @@ static struct letter styled(const struct reading *reading, const json_t *node, s
 	if (color) {
 		style.color = named_color(reading, color, style.color);
 	}
-	for (uint32_t i = 0; i < sizeof(flags) / sizeof(flags[0]); i++) {
+	for (uint32_t i = 0; i < ARRAY_LEN(flags); i++) {
 		const json_t *flag = json_object_get(node, flags[i]);
 		if (flag) {
 			bool set = json_is_true(flag) || json_integer_value(flag) != 0;

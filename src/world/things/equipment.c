@@ -78,10 +78,11 @@ static void add_armor_layer(struct builder *builder, const struct body *body, si
 	uint32_t plain = tint == COLOR_WHITE ? looks_color(builder->looks, material) : COLOR_WHITE;
 	for (enum limb limb = 0; limb < LIMB_COUNT; limb++) {
 		if (pieces[piece].figures[limb]) {
-			builder_add_named(
-				builder, pieces[piece].figures[limb], textures, plain,
-				body->limbs[limb],
-				(struct paint){.color = tint, .reflected = is_left(limb)});
+			builder_add_named(builder, pieces[piece].figures[limb], textures, plain,
+					  body->limbs[limb],
+					  (struct paint){.color = tint,
+							 .reflected = is_left(limb),
+							 .coat = layer[0] != '\0'});
 		}
 	}
 }

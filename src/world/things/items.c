@@ -19,9 +19,9 @@ struct item_look {
 		const struct figure *figure;
 		uint16_t skin;
 	} layers[MAX_LAYERS];
-	uint32_t color; /* of the first layer */
-	state_id block;
-	bool turned; /* half way round, before its pose */
+	uint32_t color;     /* of the first layer */
+	state_id blocks[2]; /* the second is north of the first */
+	bool turned;        /* half way round, before its pose */
 	/* Degrees about x, y and z; sixteenths of a block; scales. */
 	float poses[ITEM_USE_COUNT][9];
 	bool posed[ITEM_USE_COUNT];
@@ -164,6 +164,14 @@ static bool from_texture(struct thing_kit *kit, struct item_look *look, const ch
 	return false;
 }
 
+static state_id bed_half(struct thing_kit *kit, const char *id, const char *part)
+{
+	char text[LOOK_KEY_BYTES];
+	snprintf(text, sizeof(text), "%s[facing=south,part=%s]", id, part);
+	int32_t state = states_parse(pack_states(kit->pack), text);
+	return state < 0 ? STATE_AIR : (state_id)state;
+}
+
 static bool from_block(struct thing_kit *kit, struct item_look *look, const char *id)
 {
 	char key[LOOK_KEY_BYTES];
@@ -183,7 +191,11 @@ static bool from_block(struct thing_kit *kit, struct item_look *look, const char
 		default_poses(kit, look, "flat-pose");
 		return true;
 	}
-	look->block = (state_id)state;
+	look->blocks[0] = (state_id)state;
+	if (is_block_entity && look_option(rows.rows, "halves", key)) {
+		look->blocks[0] = bed_half(kit, id, "head");
+		look->blocks[1] = bed_half(kit, id, "foot");
+	}
 	const char *list = is_block_entity ? look_option(rows.rows, "item", key) : NULL;
 	default_poses(kit, look, list ? list : "block-pose");
 	look->turned = list && looks_word(&kit->looks, list, "turn");
@@ -262,10 +274,10 @@ void item_add(struct builder *builder, struct nbt stack, enum item_use use, mat4
 		return;
 	}
 	pose = posed(look, use, pose);
-	if (look->block) {
+	for (size_t i = 0; i < ARRAY_LEN(look->blocks) && look->blocks[i]; i++) {
 		struct nbt old_data = nbt_get(nbt_get(stack, "tag"), "BlockEntityTag");
-		builder_add_block(builder, look->block, components.type ? components : old_data,
-				  pose);
+		builder_add_block(builder, look->blocks[i], components.type ? components : old_data,
+				  pose_move(pose, 0, 0, -(float)i));
 	}
 	bool is_dyed = strncmp(name, "leather_", strlen("leather_")) == 0;
 	uint32_t color = is_dyed ? item_dye(stack) : look->color;
