@@ -290,9 +290,10 @@ static void add_block(struct mesher *mesher, uint32_t cell)
 	if (block->offset_xz > 0 || block->offset_y > 0) {
 		here.offset = position_offset(block, pos);
 	}
-	uint64_t seed = (uint64_t)position_seed(pos);
-	if (block->part_count > 1) {
-		/* The parts of a multipart block share a second seed, drawn from the first. */
+	const int8_t *step = face_step(block->seed_face);
+	uint64_t seed = (uint64_t)position_seed(
+		(struct block_pos){pos.x + step[0], pos.y + step[1], pos.z + step[2]});
+	if (block->flags & BLOCK_MULTIPART) {
 		uint64_t state = random_seeded(seed);
 		seed = (uint64_t)random_bits(&state, 32) << 32;
 		seed += (uint64_t)(int32_t)random_bits(&state, 32);

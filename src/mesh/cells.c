@@ -94,6 +94,10 @@ static uint32_t add_state(struct cells *cells, state_id state)
 {
 	const struct block *block =
 		state == STATE_MISSING ? &nothing : pack_block(cells->pack, state);
+	if (block->flags & BLOCK_POSTPONED) {
+		cells->error = -ENOMEM;
+		return 0;
+	}
 	struct kind kind = {.show = SHOW_ALL,
 			    .covering = SHOW_FACES,
 			    .fluid = block->fluid,

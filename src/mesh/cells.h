@@ -8,8 +8,8 @@ enum {
 	CELL_LIGHT = 0xff, /* as from snapshot_light() */
 	CELL_SHADES = 1 << 8,
 	CELL_OPAQUE = 1 << 9,
-	CELL_CUBE = 1 << 10,  /* drawn by cubes.c */
-	CELL_MODEL = 1 << 11, /* drawn by models.c */
+	CELL_CUBE = 1 << 10,  /* drawn by blocks_add_cubes() */
+	CELL_MODEL = 1 << 11, /* drawn by blocks_add_models() */
 	CELL_WATER = 1 << 12,
 	CELL_LAVA = 1 << 13,
 	CELL_COVERS = 1 << 14, /* not opaque, but may hide a neighbour's face by cover or kin */

@@ -54,8 +54,8 @@ struct draft {
 
 	struct quad_shape *shapes;
 	size_t shape_count, shape_capacity;
-	uint32_t
-		recent_shapes[256]; /* by hash; stale entries are harmless, as a match is checked */
+	/* By hash. Stale entries are harmless, as a match is checked. */
+	uint32_t recent_shapes[256];
 
 	uint16_t ending[4096]; /* for merging: by cell, the quad that ends there */
 

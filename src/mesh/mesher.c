@@ -18,7 +18,6 @@ void mesher_destroy(struct mesher *mesher)
 	cells_finish(&mesher->cells);
 	draft_finish(&mesher->draft);
 	free(mesher->planned);
-
 	free(mesher);
 }
 

@@ -82,9 +82,10 @@ static int list_folder(struct archive *archive)
 	size_t skip = strlen(root) + 1;
 	int error = 0;
 	for (FTSENT *entry; !error && (entry = fts_read(walk));) {
-		if (entry->fts_info == FTS_D && entry->fts_level > 0 &&
-		    (entry->fts_name[0] == '.' || entry->fts_level > ARCHIVE_MAX_DEPTH)) {
+		if (entry->fts_info == FTS_D && entry->fts_level > 0 && entry->fts_name[0] == '.') {
 			fts_set(walk, entry, FTS_SKIP);
+		} else if (entry->fts_info == FTS_D && entry->fts_level > ARCHIVE_MAX_DEPTH) {
+			error = fail(archive, -E2BIG, "its folders are over the limit of 32 deep");
 		} else if (entry->fts_info == FTS_SL &&
 			   !links_to_file_within(entry->fts_path, root)) {
 			archive->outside_links++;
@@ -143,7 +144,8 @@ static int read_zipped(struct archive *archive, uint64_t index, size_t limit_byt
 	zip_file_t *file = NULL;
 	if (zip_stat_index(archive->zip, index, 0, &status) < 0 ||
 	    !(file = zip_fopen_index(archive->zip, index, 0))) {
-		return fail(archive, -EIO, zip_strerror(archive->zip));
+		bool no_memory = zip_error_code_zip(zip_get_error(archive->zip)) == ZIP_ER_MEMORY;
+		return fail(archive, no_memory ? -ENOMEM : -EIO, zip_strerror(archive->zip));
 	}
 	int error = 0;
 	char *bytes = status.size <= limit_bytes ? malloc(status.size + 1) : NULL;

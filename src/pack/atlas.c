@@ -5,16 +5,6 @@
 
 #define PALETTE_MAX_COLORS 256
 
-bool texture_load(struct stack *stack, const char *name, struct image *image, json_t **meta)
-{
-	const struct stack_file *file = stack_texture(stack, name, image);
-	struct key path = key_path("assets", "textures/", name, ".png.mcmeta");
-	struct stack_file *meta_file = file ? stack_find(stack, path.text) : NULL;
-	/* One from a lower pack describes another picture. */
-	*meta = meta_file && meta_file->level >= file->level ? stack_parse(stack, meta_file) : NULL;
-	return file != NULL;
-}
-
 void texture_crop(struct image *image, uint32_t x, uint32_t y, uint32_t width, uint32_t height)
 {
 	for (uint32_t row = 0; row < height; row++) {
@@ -27,22 +17,30 @@ void texture_crop(struct image *image, uint32_t x, uint32_t y, uint32_t width, u
 
 static void read_sources(struct atlas *atlas, struct stack *stack)
 {
-	atlas->sources = json_array();
+	uint32_t shortages = stack->shortages;
+	json_t *all = json_array();
 	for (struct stack_file *file = stack_find(stack, "assets/minecraft/atlases/blocks.json");
 	     file; file = stack_lower(stack, file)) {
 		json_t *json = stack_parse(stack, file);
 		const json_t *sources = json_object_get(json, "sources");
 		size_t count = json_array_size(sources);
-		if (json_array_size(atlas->sources) + count > ATLAS_MAX_SOURCES) {
+		if (json_array_size(all) + count > ATLAS_MAX_SOURCES) {
 			stack_warn(stack,
 				   "%s: its atlas is passed over: over the limit of %d sources",
 				   file->pack->archive.path, ATLAS_MAX_SOURCES);
 			count = 0;
 		}
 		while (count > 0) {
-			json_array_append(atlas->sources, json_array_get(sources, --count));
+			stack->shortages +=
+				json_array_append(all, json_array_get(sources, --count)) < 0;
 		}
 		json_decref(json);
+	}
+	/* Another thread may have got there first. */
+	if (atlas->sources || shortages != stack->shortages) {
+		json_decref(all);
+	} else {
+		atlas->sources = all;
 	}
 }
 
@@ -69,7 +67,7 @@ static bool load_directory(struct stack *stack, const json_t *source, const char
 	space.text[path_start] = '\0';
 	struct key base = key_join(space.text, folder, folder[0] ? "/" : "");
 	struct key name = key_join(base.text, key + path_start + strlen(prefix), "");
-	return texture_load(stack, name.text, image, meta);
+	return stack_texture(stack, name.text, image, meta);
 }
 
 /* A region's start and length along one axis, in texels. */
@@ -98,7 +96,7 @@ static bool load_region(struct stack *stack, const json_t *source, const char *k
 		}
 		uint32_t x[2];
 		uint32_t y[2];
-		if (stack_texture(stack, field_text(source, "resource", ""), image) &&
+		if (stack_texture(stack, field_text(source, "resource", ""), image, NULL) &&
 		    region_span(source, region, false, image->width, x) &&
 		    region_span(source, region, true, image->height, y)) {
 			texture_crop(image, x[0], y[0], x[1], y[1]);
@@ -142,9 +140,10 @@ static bool load_permutation(struct stack *stack, const json_t *source, const ch
 		}
 		struct image from;
 		struct image to = {0};
-		bool loaded = stack_texture(stack, field_text(source, "palette_key", ""), &from) &&
-			      stack_texture(stack, palette, &to) &&
-			      stack_texture(stack, texture, image);
+		bool loaded =
+			stack_texture(stack, field_text(source, "palette_key", ""), &from, NULL) &&
+			stack_texture(stack, palette, &to, NULL) &&
+			stack_texture(stack, texture, image, NULL);
 		if (loaded) {
 			recolor(image, &from, &to);
 		}
@@ -182,7 +181,7 @@ bool atlas_load(struct atlas *atlas, struct stack *stack, const char *key, struc
 			loaded = load_directory(stack, source, key, image, meta);
 		} else if (strcmp(type, "single") == 0) {
 			loaded = names(field_text(source, "sprite", resource), key) &&
-				 texture_load(stack, resource, image, meta);
+				 stack_texture(stack, resource, image, meta);
 		} else if (strcmp(type, "unstitch") == 0) {
 			loaded = load_region(stack, source, key, image);
 		} else if (strcmp(type, "paletted_permutations") == 0) {
@@ -191,5 +190,5 @@ bool atlas_load(struct atlas *atlas, struct stack *stack, const char *key, struc
 			return false;
 		}
 	}
-	return loaded || texture_load(stack, key, image, meta);
+	return loaded || stack_texture(stack, key, image, meta);
 }

@@ -17,7 +17,5 @@ void atlas_finish(struct atlas *atlas);
  */
 bool atlas_load(struct atlas *atlas, struct stack *stack, const char *key, struct image *image,
 		json_t **meta);
-/* The same for a texture by its own name. */
-bool texture_load(struct stack *stack, const char *name, struct image *image, json_t **meta);
 /* Cuts a picture down to a rectangle that lies within it. */
 void texture_crop(struct image *image, uint32_t x, uint32_t y, uint32_t width, uint32_t height);

@@ -53,8 +53,8 @@ static const struct biome *load_biome(struct pack *pack, const char *name)
 		.tints = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX}};
 	struct biome *biome = arena_alloc(&pack->arena, sizeof(*biome));
 	if (!biome) {
-		stack_warn(&pack->stack, "biome %s is drawn without its colours: out of memory",
-			   name);
+		stack_warn(&pack->stack, "biome %s is drawn without its colours: %s", name,
+			   pack_no_memory(pack));
 		return &untinted;
 	}
 	json_t *json =
@@ -83,10 +83,12 @@ static const struct biome *biome_of(struct pack *pack, biome_id id)
 	const struct biome *biome = atomic_load_explicit(&pack->biomes[id], memory_order_acquire);
 	if (!biome) {
 		pthread_mutex_lock(&pack->lock);
-		if (!pack->biomes[id]) {
-			pack->biomes[id] = load_biome(pack, states_biome_name(pack->states, id));
-		}
+		uint32_t shortages = pack->stack.shortages;
 		biome = pack->biomes[id];
+		biome = biome ? biome : load_biome(pack, states_biome_name(pack->states, id));
+		if (shortages == pack->stack.shortages) {
+			pack->biomes[id] = biome;
+		}
 		pthread_mutex_unlock(&pack->lock);
 	}
 	return biome;

@@ -12,6 +12,7 @@
 #define BLOCK_MAX_QUADS 65536
 #define MAX_WEIGHT 1000000
 #define KIN_PLACEHOLDER 1
+#define KIN_BARS 2
 /* The mean side of its bounds from which the game counts a block as solid. */
 #define SOLID_SIZE 0.729f
 
@@ -46,15 +47,18 @@ int pack_blocks_init(struct pack *pack)
 		return -ENOMEM;
 	}
 	*choice = (struct model_choice){model, 1, 1};
-	pack->kin_count = KIN_PLACEHOLDER;
+	pack->kin_count = KIN_BARS;
 	pack->placeholder = (struct block){.parts = choice,
 					   .part_count = 1,
 					   .flags = BLOCK_CUBE | BLOCK_SOLID | BLOCK_PLACEHOLDER,
 					   .kin = KIN_PLACEHOLDER,
 					   .kin_faces = ALL_FACES,
 					   .tint_color = UINT32_MAX,
+					   .seed_face = FACE_NONE,
 					   .particle = SPRITE_MISSING,
 					   .problem = "out of memory"};
+	pack->postponed = pack->placeholder;
+	pack->postponed.flags |= BLOCK_POSTPONED;
 	static const struct block nothing = {.tint_color = UINT32_MAX, .particle = SPRITE_NONE};
 	pack->blocks[STATE_AIR] = &nothing;
 	pack->blocks[STATE_MISSING] = &nothing;
@@ -94,15 +98,13 @@ static const char *select_parts(struct pack *pack, const struct block_kind *kind
 	const char *problem = kind->file ? "its blockstate file is unreadable"
 					 : "no pack has its blockstate file";
 	for (struct stack_file *file = kind->file; file; file = stack_lower(&pack->stack, file)) {
-		if (!file->kept) {
-			file->kept = pack_keep(pack, stack_parse(&pack->stack, file));
-		}
-		int error = blockstate_select(file->kept, state, parts);
+		const json_t *json = pack_document(pack, file);
+		int error = blockstate_select(json, state, parts);
 		if (error != -ENOENT) {
 			return error ? "over the limit of 256 parts, or of 32 nested conditions"
 				     : NULL;
 		}
-		problem = file->kept ? "its blockstate file has no variant for it" : problem;
+		problem = json ? "its blockstate file has no variant for it" : problem;
 	}
 	return problem;
 }
@@ -147,7 +149,7 @@ static const char *add_part(struct assembly *assembly, const json_t *part)
 		count > 1 ? arena_alloc(&assembly->pack->arena, count * sizeof(*models))
 			  : &(struct model){0};
 	if (!count || !models) {
-		return count ? "out of memory" : "a variant lists no model";
+		return count ? pack_no_memory(assembly->pack) : "a variant lists no model";
 	}
 	struct face_cover cover[FACE_COUNT];
 	memset(cover, 0xff, sizeof(cover));
@@ -241,7 +243,9 @@ static void infer_from_shape(struct assembly *assembly)
 	for (int i = 0; i < 3; i++) {
 		size[i] = assembly->high[i] - assembly->low[i];
 	}
-	if (assembly->all_cubes && block->part_count == 1 && takes_ambient_occlusion(assembly) &&
+	bool plain_seed = !(block->flags & BLOCK_MULTIPART) && block->seed_face == FACE_NONE;
+	if (assembly->all_cubes && block->part_count == 1 &&
+	    (plain_seed || block->parts->model_count == 1) && takes_ambient_occlusion(assembly) &&
 	    block->offset_xz == 0 && block->offset_y == 0) {
 		block->flags |= BLOCK_CUBE;
 	}
@@ -270,15 +274,16 @@ static const char *assemble(struct assembly *assembly, const struct blockstate_p
 	if (!assembly->quad_count) {
 		return NULL;
 	}
+	block->flags |= parts->multipart ? BLOCK_MULTIPART : 0;
 	bool shifts = block->offset_xz != 0 || block->offset_y != 0;
 	if (join_fixed_parts(assembly) < 0 || (!shifts && set_cover(assembly) < 0)) {
-		return "out of memory";
+		return pack_no_memory(pack);
 	}
 	block->part_count = assembly->choice_count;
 	block->parts = arena_copy(&pack->arena, assembly->choices,
 				  block->part_count * sizeof(*block->parts));
 	if (!block->parts) {
-		return "out of memory";
+		return pack_no_memory(pack);
 	}
 	infer_from_shape(assembly);
 	const struct model *model = &block->parts[0].models[0];
@@ -346,14 +351,23 @@ static void apply_facts(struct block *block, const struct block_state *state,
 	set_flag(block, BLOCK_SOLID, facts[FACT_SOLID]);
 }
 
+static void set_kin(struct pack *pack, struct block_kind *kind, struct block *block,
+		    const char *fact)
+{
+	if (!kind->kin) {
+		kind->kin = fact_is(fact, "bars") ? KIN_BARS : ++pack->kin_count;
+	}
+	block->kin = kind->kin;
+	block->kin_faces = fact_is(fact, "vertical") ? 1 << FACE_DOWN | 1 << FACE_UP : ALL_FACES;
+}
+
+/* NULL if memory ran out on the way. */
 static const struct block *bake_block(struct pack *pack, const struct block_state *state)
 {
+	uint32_t shortages = pack->stack.shortages;
 	struct block_kind *kind = load_kind(pack, state);
-	struct block *block = arena_alloc(&pack->arena, sizeof(*block));
-	if (!kind || !block) {
-		stack_warn(&pack->stack, "%s is drawn as a placeholder: out of memory",
-			   state->text);
-		return &pack->placeholder;
+	if (!kind) {
+		return NULL;
 	}
 	const char *facts[FACT_COUNT];
 	block_facts_read(&kind->facts, state, facts);
@@ -364,6 +378,7 @@ static const struct block *bake_block(struct pack *pack, const struct block_stat
 			  .offset_xz =
 				  facts[FACT_OFFSET_XZ] ? strtof(facts[FACT_OFFSET_XZ], NULL) : 0,
 			  .offset_y = facts[FACT_OFFSET_Y] ? strtof(facts[FACT_OFFSET_Y], NULL) : 0,
+			  .seed_face = (uint8_t)face_named(facts[FACT_SEED_FROM]),
 			  .particle = SPRITE_NONE},
 		.pose = {.emission = level_of(facts[FACT_GLOW], 0)},
 		.all_cubes = true,
@@ -376,6 +391,10 @@ static const struct block *bake_block(struct pack *pack, const struct block_stat
 		problem = select_parts(pack, kind, state, &parts);
 		problem = problem ? problem : assemble(&assembly, &parts);
 	}
+	struct block *block = arena_alloc(&pack->arena, sizeof(*block));
+	if (!block || shortages != pack->stack.shortages) {
+		return NULL;
+	}
 	*block = problem ? pack->placeholder : assembly.block;
 	block->problem = problem;
 	if (problem && !kind->reported) {
@@ -386,11 +405,7 @@ static const struct block *bake_block(struct pack *pack, const struct block_stat
 		block->flags |= BLOCK_ENTITY_DRAWN;
 	}
 	if (!problem && facts[FACT_KIN]) {
-		kind->kin = kind->kin ? kind->kin : ++pack->kin_count;
-		block->kin = kind->kin;
-		block->kin_faces = fact_is(facts[FACT_KIN], "vertical")
-					   ? 1 << FACE_DOWN | 1 << FACE_UP
-					   : ALL_FACES;
+		set_kin(pack, kind, block, facts[FACT_KIN]);
 	}
 	apply_facts(block, state, facts);
 	return block;
@@ -403,11 +418,13 @@ const struct block *pack_block(struct pack *pack, state_id state)
 	if (!block) {
 		pthread_mutex_lock(&pack->lock);
 		block = pack->blocks[state];
-		if (!block) {
-			block = bake_block(pack, states_get(pack->states, state));
+		block = block ? block : bake_block(pack, states_get(pack->states, state));
+		/* Another thread may have got there first. */
+		if (!pack->blocks[state]) {
 			pack->blocks[state] = block;
 		}
+		block = pack->blocks[state];
 		pthread_mutex_unlock(&pack->lock);
 	}
-	return block;
+	return block ? block : &pack->postponed;
 }

@@ -65,8 +65,8 @@ struct model_quad {
 };
 
 struct model {
-	const struct model_quad
-		*quads; /* in a BLOCK_CUBE, exactly six, in the order of enum face */
+	/* In a BLOCK_CUBE, exactly six, in the order of enum face. */
+	const struct model_quad *quads;
 	uint32_t quad_count;
 	uint32_t weight;
 	bool ambient_occlusion;
@@ -88,6 +88,9 @@ enum block_flag {
 	BLOCK_SHAPES_LIGHT = 1 << 5,
 	/* The pack gives it no geometry because a block entity draws it (chests, banners). */
 	BLOCK_ENTITY_DRAWN = 1 << 6,
+	BLOCK_MULTIPART =
+		1 << 7, /* its models are chosen with a second seed, drawn from the first */
+	BLOCK_POSTPONED = 1 << 8, /* a placeholder for want of memory: the next call tries again */
 };
 
 enum fluid {
@@ -127,11 +130,13 @@ struct block {
 	uint8_t opacity;     /* light that it takes: 0, 1 (water, leaves) or 15 */
 	float offset_xz;     /* greatest sideways shift by position, in blocks, or 0 */
 	float offset_y;      /* greatest sinking by position, or 0 */
-	uint16_t particle;   /* the sprite that stands for the whole block, or SPRITE_NONE */
+	uint8_t seed_face; /* enum face: models are chosen as at the neighbour there, its other half
+			    */
+	uint16_t particle; /* the sprite that stands for the whole block, or SPRITE_NONE */
 	const char *problem; /* why it is a BLOCK_PLACEHOLDER; otherwise NULL */
 };
 
-/* Never NULL. The first call for a state bakes it under a lock; later ones are one load. */
+/* Never NULL. The first call for a state bakes it, and may wait; later ones are one load. */
 const struct block *pack_block(struct pack *pack, state_id state);
 
 /*

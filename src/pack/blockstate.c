@@ -125,6 +125,7 @@ int blockstate_select(const json_t *file, const struct block_state *state,
 		      struct blockstate_parts *parts)
 {
 	parts->count = 0;
+	parts->multipart = false;
 	json_t *variants = json_object_get(file, "variants");
 	const char *key;
 	json_t *value;
@@ -135,5 +136,6 @@ int blockstate_select(const json_t *file, const struct block_state *state,
 			return 0;
 		}
 	}
+	parts->multipart = true;
 	return select_parts(json_object_get(file, "multipart"), state, parts);
 }

@@ -11,6 +11,7 @@
 struct blockstate_parts {
 	const json_t *parts[BLOCKSTATE_MAX_PARTS]; /* each one model, or a list to choose from */
 	uint32_t count;
+	bool multipart;
 };
 
 /* -ENOENT if the file says nothing of this state, -E2BIG past a limit. */

@@ -17,8 +17,8 @@ enum column {
 };
 
 static const char *const fact_names[FACT_COUNT] = {
-	"drawn",  "fluid", "emission", "glow", "opacity",   "shapes_light",
-	"shades", "solid", "kin",      "tint", "offset_xz", "offset_y",
+	"drawn", "fluid", "emission", "glow",      "opacity",  "shapes_light", "shades",
+	"solid", "kin",   "tint",     "offset_xz", "offset_y", "seed_from",
 };
 
 /* A pattern is a name, or "*" and the end of one. "+" for "*" takes in the blocks of mods too. */

@@ -117,14 +117,18 @@ const char *face_name(enum face face)
 	return names[face];
 }
 
-enum face field_face(const json_t *object, const char *name)
+enum face face_named(const char *text)
 {
-	const char *text = field_text(object, name, "");
-	enum face face = 0;
+	enum face face = text ? 0 : FACE_NONE;
 	while (face < FACE_NONE && strcasecmp(text, face_name(face)) != 0) {
 		face++;
 	}
 	return face;
+}
+
+enum face field_face(const json_t *object, const char *name)
+{
+	return face_named(field_text(object, name, NULL));
 }
 
 const char *field_type(const json_t *object, const char *name)

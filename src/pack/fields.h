@@ -37,6 +37,8 @@ const char *field_type(const json_t *object, const char *name);
 /* "#rrggbb", "#aarrggbb", an integer or a list of fractions, as ARGB. False leaves `argb` alone. */
 bool value_color(const json_t *value, uint32_t *argb);
 const char *face_name(enum face face);
+/* FACE_NONE for NULL, and for what is no direction. */
+enum face face_named(const char *text);
 
 /* {namespace, path}: two regular expressions, each of which may be absent. */
 struct key_pattern {

@@ -1,6 +1,7 @@
 #include "pack/font.h"
 
 #include "pack/internal.h"
+#include "pack/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,6 +27,7 @@ struct font_loader {
 	struct font *font;
 	bool builtin; /* which of the files to read: the built-in pack's, or the others' */
 	uint32_t providers;
+	bool over_limit;
 };
 
 static const struct glyph *find_glyph(const struct font *font, uint32_t code_point)
@@ -46,21 +48,12 @@ static void add_glyph(struct font_loader *loader, uint32_t code_point, const str
 	if (!*page) {
 		*page = arena_alloc(arena, PAGE_GLYPHS * sizeof(**page));
 	}
-	if (*page) {
-		(*page)[code_point % PAGE_GLYPHS] = arena_copy(arena, glyph, sizeof(*glyph));
+	const struct glyph *copy = *page ? arena_copy(arena, glyph, sizeof(*glyph)) : NULL;
+	if (copy) {
+		(*page)[code_point % PAGE_GLYPHS] = copy;
+	} else {
+		pack_no_memory(loader->pack);
 	}
-}
-
-/* The JSON parser has checked that it is UTF-8. */
-static uint32_t next_code_point(const char **text)
-{
-	uint32_t first = (uint8_t) * (*text)++;
-	int more = (first >= 0xc0) + (first >= 0xe0) + (first >= 0xf0);
-	uint32_t code_point = more ? first & 0x3fu >> more : first;
-	while (more-- > 0) {
-		code_point = code_point << 6 | ((uint8_t) * (*text)++ & 0x3fu);
-	}
-	return code_point;
 }
 
 /* `cell` has all but the place and the advance. False if the cell is blank. */
@@ -111,9 +104,10 @@ static void add_bitmap(struct font_loader *loader, const json_t *provider)
 	cell.scale = field_number(provider, "height", 8) / (float)cell.height;
 	for (uint32_t row = 0; row < json_array_size(rows); row++) {
 		const char *text = json_string_value(json_array_get(rows, row));
-		uint32_t count = count_code_points(json_array_get(rows, row));
-		for (uint32_t column = 0; column < MIN(count, columns); column++) {
-			uint32_t code_point = next_code_point(&text);
+		const char *end =
+			text ? text + json_string_length(json_array_get(rows, row)) : NULL;
+		for (uint32_t column = 0; column < columns && text != end; column++) {
+			uint32_t code_point = text_decode(&text, end);
 			if (code_point && !find_glyph(loader->font, code_point) &&
 			    (measure(&cell, column, row) || code_point != ' ')) {
 				add_glyph(loader, code_point, &cell);
@@ -130,7 +124,7 @@ static void add_spaces(struct font_loader *loader, json_t *advances)
 	{
 		struct glyph space = {.scale = 1, .advance = field_number(advances, key, 0)};
 		const char *text = key;
-		add_glyph(loader, key[0] ? next_code_point(&text) : 0, &space);
+		add_glyph(loader, key[0] ? text_decode(&text, strchr(key, 0)) : 0, &space);
 	}
 }
 
@@ -140,14 +134,13 @@ static void add_font(struct font_loader *loader, const char *name, uint32_t dept
 	struct stack *stack = &loader->pack->stack;
 	struct stack_file *file =
 		stack_find(stack, key_path("assets", "font/", name, ".json").text);
+	loader->over_limit |= depth == MAX_REFERENCE_DEPTH;
 	for (; file && depth < MAX_REFERENCE_DEPTH; file = stack_lower(stack, file)) {
 		if ((file->level == 0) != loader->builtin) {
 			continue;
 		}
-		if (!file->kept) {
-			file->kept = pack_keep(loader->pack, stack_parse(stack, file));
-		}
-		const json_t *providers = json_object_get(file->kept, "providers");
+		const json_t *providers =
+			json_object_get(pack_document(loader->pack, file), "providers");
 		for (size_t i = 0;
 		     i < json_array_size(providers) && loader->providers < MAX_PROVIDERS; i++) {
 			const json_t *provider = json_array_get(providers, i);
@@ -203,13 +196,19 @@ static void draw_missing_glyph(struct font *font)
 
 static const struct font *load_font(struct pack *pack)
 {
-	struct font_loader loader = {pack, arena_alloc(&pack->arena, sizeof(struct font)), false,
-				     0};
+	struct font_loader loader = {.pack = pack,
+				     .font = arena_alloc(&pack->arena, sizeof(struct font))};
 	if (!loader.font) {
 		return NULL;
 	}
 	draw_missing_glyph(loader.font);
 	add_font(&loader, "default", 0);
+	if (loader.over_limit || loader.providers == MAX_PROVIDERS) {
+		stack_warn(&pack->stack,
+			   "part of the font is passed over: over the limit of %d providers, or of "
+			   "%d nested references",
+			   MAX_PROVIDERS, MAX_REFERENCE_DEPTH);
+	}
 	const struct stack_file *grid =
 		stack_find(&pack->stack, "assets/minecraft/textures/font/ascii.png");
 	if (grid && grid->level > 0) {
@@ -229,9 +228,12 @@ const struct glyph *pack_glyph(struct pack *pack, uint32_t code_point)
 	const struct font *font = atomic_load_explicit(&pack->font, memory_order_acquire);
 	if (!font) {
 		pthread_mutex_lock(&pack->lock);
+		uint32_t shortages = pack->stack.shortages;
 		font = pack->font;
 		font = font ? font : load_font(pack);
-		pack->font = font;
+		if (font && shortages == pack->stack.shortages) {
+			pack->font = font;
+		}
 		pthread_mutex_unlock(&pack->lock);
 	}
 	if (!font) {

@@ -1,8 +1,12 @@
-/* What the files of this folder share. Functions declared here are called with `lock` held. */
+/*
+ * What the files of this folder share. Functions declared here are called with `lock` held, and
+ * those that may read a file let it go meanwhile.
+ */
 #pragma once
 
 #include "base/table.h"
 #include "pack/atlas.h"
+#include "pack/cache.h"
 #include "pack/environment.h"
 #include "pack/sprite.h"
 #include "pack/swamp.h"
@@ -27,9 +31,11 @@ struct pack {
 	struct sprite *sprites;
 	struct swamp_noise swamp;
 	struct dimension_look plain_look;
-	struct block placeholder; /* its problem is a lack of memory */
+	struct block placeholder, postponed;
 
 	pthread_mutex_t lock;
+	pthread_cond_t settled;
+	struct claim *claims;
 	struct arena arena;
 	struct stack stack;
 	struct atlas atlas;
@@ -37,6 +43,7 @@ struct pack {
 	json_t *kept; /* a list of the documents that the caches point into */
 	/* Caches, each by the hash of a name or a value. */
 	struct map shape_indices, sprites_by_key, images, model_files, baked_models, block_kinds;
+	struct map documents; /* by the address of the file */
 	uint16_t kin_count;
 };
 
@@ -46,10 +53,14 @@ static inline uint32_t rgba_of_rgb(uint32_t rgb)
 	return __builtin_bswap32(rgb << 8 | 0xff);
 }
 
+/* Notes that memory ran out, so that nothing made meanwhile is cached, and returns that as text. */
+const char *pack_no_memory(struct pack *pack);
 /* Text that lives as long as the pack. Never NULL. */
 const char *pack_format(struct pack *pack, const char *format, ...) PRINTF_LIKE(2);
 /* Takes over a document and keeps it as long as the pack. NULL for NULL, or without memory. */
 const json_t *pack_keep(struct pack *pack, json_t *json);
+/* A file parsed once, and kept as long as the pack. NULL if it cannot be parsed. */
+const json_t *pack_document(struct pack *pack, struct stack_file *file);
 
 int pack_textures_init(struct pack *pack);
 void pack_textures_finish(struct pack *pack);

@@ -61,6 +61,5 @@ struct baked_model {
 const struct baked_model *model_bake(struct pack *pack, const char *name, struct model_pose pose);
 /* A cube with the missing texture. */
 int model_bake_placeholder(struct pack *pack, struct model *model);
-/* Puts quads in the order of their faces if they are the six of a cube, and says whether they are.
- */
+/* Whether the quads are the six of a cube; if so, they are put in the order of their faces. */
 bool model_order_cube(struct model_quad *quads, uint32_t count);

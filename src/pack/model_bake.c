@@ -33,7 +33,7 @@ struct baker {
 	float turn[3][3];
 	struct draft *drafts;
 	uint32_t count;
-	const char *lost_texture;
+	const char *lost_texture, *lost_slot;
 	bool found_texture;
 };
 
@@ -141,7 +141,8 @@ static bool texture(struct baker *baker, const char *slot, struct draft *draft)
 	const char *name = model_texture(baker->source, slot, &translucent);
 	draft->shape.sprite = name ? pack_load_sprite(baker->pack, name) : SPRITE_MISSING;
 	if (draft->shape.sprite == SPRITE_MISSING) {
-		baker->lost_texture = name ? name : slot;
+		baker->lost_texture = name;
+		baker->lost_slot = slot;
 	} else {
 		baker->found_texture = true;
 	}
@@ -302,7 +303,13 @@ static const char *bake_named(struct pack *pack, const char *name, struct model_
 	int error = bake(&baker, baked);
 	if (error) {
 		return error == -ENOSPC ? "over the limit of 196608 different model faces in use"
-					: "out of memory";
+					: pack_no_memory(pack);
+	}
+	if (baker.lost_slot && !baker.lost_texture && !baker.found_texture) {
+		return pack_format(pack,
+				   "model %s: #%s names no texture, loops, or is over the limit of "
+				   "%d references",
+				   name, baker.lost_slot, MODEL_MAX_DEPTH);
 	}
 	if (baker.lost_texture && !baker.found_texture) {
 		return pack_format(pack, "model %s: its texture %s is missing or unreadable", name,
@@ -320,15 +327,18 @@ const struct baked_model *model_bake(struct pack *pack, const char *name, struct
 	static const struct baked_model no_memory = {.problem = "out of memory"};
 	struct key key = key_full(name);
 	uint64_t hash = XXH3_64bits_withSeed(&pose, sizeof(pose), map_text_key(key.text));
-	struct baked_model *baked = map_get(&pack->baked_models, hash);
-	if (!baked) {
-		baked = arena_alloc(&pack->arena, sizeof(*baked));
-		if (!baked || map_put(&pack->baked_models, hash, baked) < 0) {
-			return &no_memory;
-		}
-		baked->problem = bake_named(pack, key.text, pose, baked);
+	struct claim claim;
+	struct baked_model *baked = cache_claim(pack, &claim, &pack->baked_models, hash);
+	if (baked) {
+		return baked;
 	}
-	return baked;
+	baked = arena_alloc(&pack->arena, sizeof(*baked));
+	if (baked) {
+		baked->problem = bake_named(pack, key.text, pose, baked);
+	} else {
+		pack_no_memory(pack);
+	}
+	return cache_settle(pack, &claim, baked) ? baked : &no_memory;
 }
 
 int model_bake_placeholder(struct pack *pack, struct model *model)

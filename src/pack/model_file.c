@@ -92,7 +92,7 @@ static const char *read_element(struct pack *pack, struct element *element, cons
 	for (enum face face = 0; face < FACE_COUNT; face++) {
 		const json_t *entry = json_object_get(faces, face_name(face));
 		if (json_is_object(entry) && !read_face(pack, &element->faces[face], entry)) {
-			return "out of memory";
+			return pack_no_memory(pack);
 		}
 	}
 	return NULL;
@@ -120,7 +120,7 @@ static const char *read_model(struct pack *pack, struct model_file *file, const 
 	struct element *elements =
 		arena_alloc(&pack->arena, file->element_count * sizeof(*elements));
 	if (!elements || (file->textures && !pack_keep(pack, json_incref(file->textures)))) {
-		return "out of memory";
+		return pack_no_memory(pack);
 	}
 	file->elements = json_is_array(list) ? elements : NULL;
 	const char *problem = NULL;
@@ -130,18 +130,20 @@ static const char *read_model(struct pack *pack, struct model_file *file, const 
 	return problem;
 }
 
+/* NULL without memory. */
 static const struct model_file *load_file(struct pack *pack, const char *name)
 {
-	static const struct model_file no_memory = {.problem = "out of memory"};
 	struct key path = key_path("assets", "models/", name, ".json");
-	uint64_t hash = map_text_key(path.text);
-	struct model_file *file = map_get(&pack->model_files, hash);
+	struct claim claim;
+	struct model_file *file =
+		cache_claim(pack, &claim, &pack->model_files, map_text_key(path.text));
 	if (file) {
 		return file;
 	}
 	file = arena_alloc(&pack->arena, sizeof(*file));
-	if (!file || map_put(&pack->model_files, hash, file) < 0) {
-		return &no_memory;
+	if (!file) {
+		cache_settle(pack, &claim, NULL);
+		return NULL;
 	}
 	json_t *json = stack_json(&pack->stack, path.text);
 	const char *problem = json ? read_model(pack, file, json) : "missing or unreadable";
@@ -149,6 +151,7 @@ static const struct model_file *load_file(struct pack *pack, const char *name)
 		file->problem = pack_format(pack, "%s: %s", path.text, problem);
 	}
 	json_decref(json);
+	cache_settle(pack, &claim, file);
 	return file;
 }
 
@@ -163,6 +166,9 @@ const char *model_resolve(struct pack *pack, const char *name, struct resolved_m
 				key_full(name).text, MODEL_MAX_DEPTH);
 		}
 		const struct model_file *file = load_file(pack, next);
+		if (!file) {
+			return pack_no_memory(pack);
+		}
 		if (file->problem && model->elements) {
 			/* All that a lost parent can still have given is texture slots. */
 			break;

@@ -32,18 +32,25 @@ int pack_open(struct pack **pack, struct states *states, const struct pack_optio
 	static atomic_uint generations;
 	*pack = NULL;
 	struct pack *made = calloc(1, sizeof(*made));
-	if (made) {
-		made->references = 1;
-		made->generation = atomic_fetch_add(&generations, 1) + 1;
-		made->states = states;
-		pthread_mutex_init(&made->lock, NULL);
+	if (!made) {
+		log_error("cannot open the packs: %s", strerror(ENOMEM));
+		return -ENOMEM;
 	}
-	int error = made ? init_tables(made) : -ENOMEM;
+	made->references = 1;
+	made->generation = atomic_fetch_add(&generations, 1) + 1;
+	made->states = states;
+	made->stack.lock = &made->lock;
+	pthread_mutex_init(&made->lock, NULL);
+	pthread_cond_init(&made->settled, NULL);
+
+	pthread_mutex_lock(&made->lock);
+	int error = init_tables(made);
 	if (error) {
 		log_error("cannot open the packs: %s", strerror(-error));
 	} else {
 		error = stack_open(&made->stack, options);
 	}
+	pthread_mutex_unlock(&made->lock);
 	if (error) {
 		pack_release(made);
 		return error;
@@ -70,9 +77,11 @@ void pack_release(struct pack *pack)
 	map_finish(&pack->model_files);
 	map_finish(&pack->baked_models);
 	map_finish(&pack->block_kinds);
+	map_finish(&pack->documents);
 	json_decref(pack->kept);
 	stack_finish(&pack->stack);
 	arena_finish(&pack->arena);
+	pthread_cond_destroy(&pack->settled);
 	pthread_mutex_destroy(&pack->lock);
 	if (pack->shapes) {
 		munmap(pack->shapes, SHAPE_TABLE_BYTES);
@@ -104,6 +113,12 @@ json_t *pack_json(struct pack *pack, const char *path)
 	return json;
 }
 
+const char *pack_no_memory(struct pack *pack)
+{
+	pack->stack.shortages++;
+	return "out of memory";
+}
+
 const char *pack_format(struct pack *pack, const char *format, ...)
 {
 	char text[LOG_LINE_BYTES];
@@ -112,12 +127,28 @@ const char *pack_format(struct pack *pack, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	const char *copy = arena_copy(&pack->arena, text, strlen(text));
-	return copy ? copy : "out of memory";
+	return copy ? copy : pack_no_memory(pack);
 }
 
 const json_t *pack_keep(struct pack *pack, json_t *json)
 {
-	return json_array_append_new(pack->kept, json) == 0 ? json : NULL;
+	if (json && json_array_append_new(pack->kept, json) < 0) {
+		pack_no_memory(pack);
+		return NULL;
+	}
+	return json;
+}
+
+const json_t *pack_document(struct pack *pack, struct stack_file *file)
+{
+	struct claim claim;
+	json_t *json = cache_claim(pack, &claim, &pack->documents, (uintptr_t)file);
+	if (!json) {
+		json = stack_parse(&pack->stack, file);
+		json = pack_keep(pack, json) ? json : NULL;
+		cache_settle(pack, &claim, json);
+	}
+	return json;
 }
 
 int32_t pack_intern_shape(struct pack *pack, const struct quad_shape *shape)

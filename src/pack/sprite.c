@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Editors leave alphas such as 254 and 1, which nobody means to be blended. */
@@ -36,7 +37,7 @@ static uint8_t *frame_pixels(const struct sprite *sprite, uint32_t frame)
 			   frame / columns * sprite->height);
 }
 
-static int read_steps(struct sprite *sprite, struct arena *arena, const json_t *animation)
+static int read_steps(struct sprite *sprite, const json_t *animation)
 {
 	const json_t *list = json_object_get(animation, "frames");
 	uint32_t frames = count_frames(sprite);
@@ -44,7 +45,7 @@ static int read_steps(struct sprite *sprite, struct arena *arena, const json_t *
 	if (count > SPRITE_MAX_STEPS) {
 		return -E2BIG;
 	}
-	struct sprite_step *steps = arena_alloc(arena, count * sizeof(*steps));
+	struct sprite_step *steps = calloc(count, sizeof(*steps));
 	if (!steps) {
 		return -ENOMEM;
 	}
@@ -76,12 +77,22 @@ static uint8_t kind_of(uint8_t alpha)
 	return alpha >= 255 - ALPHA_SLACK ? TEXEL_OPAQUE : TEXEL_PARTIAL;
 }
 
+static bool is_foliage(const char *name)
+{
+	static const char *const words[] = {"leaves", "grass", "fern", "vine", "kelp"};
+	bool found = false;
+	for (size_t i = 0; i < ARRAY_LEN(words); i++) {
+		found |= strstr(name, words[i]) != NULL;
+	}
+	return found;
+}
+
 /*
- * A cutout with soft edges, such as the leaves of a high-resolution pack, is made a plain one:
- * blending it would have whole forests sorted. Holes take the mean colour, so that filtering finds
- * nothing dark in them.
+ * Foliage with soft edges, as in high-resolution packs, is made a plain cutout, which is how the
+ * game drew it before 26.1: blending it would have whole forests sorted. Holes take the mean
+ * colour, so that filtering finds nothing dark in them.
  */
-static void clean_texels(struct sprite *sprite)
+static void clean_texels(struct sprite *sprite, bool foliage)
 {
 	size_t count = (size_t)sprite->sheet.width * sprite->sheet.height;
 	size_t of_kind[TEXEL_PARTIAL + 1] = {0};
@@ -95,8 +106,8 @@ static void clean_texels(struct sprite *sprite)
 	uint8_t mean[4];
 	texel_sum_mean(&sum, mean);
 	memcpy(&sprite->mean, mean, sizeof(mean));
-	bool soft_cutout =
-		of_kind[TEXEL_HOLE] && of_kind[TEXEL_PARTIAL] < of_kind[TEXEL_OPAQUE] * 4;
+	bool soft_cutout = foliage && of_kind[TEXEL_HOLE] &&
+			   of_kind[TEXEL_PARTIAL] < of_kind[TEXEL_OPAQUE] * 4;
 	for (size_t i = 0; of_kind[TEXEL_OPAQUE] < count && i < count; i++) {
 		uint8_t *texel = sprite->sheet.pixels + i * 4;
 		if (kind_of(texel[3]) == TEXEL_HOLE) {
@@ -128,7 +139,7 @@ static void note_kinds(struct sprite *sprite, uint32_t frame)
 	}
 }
 
-int sprite_init(struct sprite *sprite, struct arena *arena, struct image *sheet, const json_t *meta)
+int sprite_init(struct sprite *sprite, const char *name, struct image *sheet, const json_t *meta)
 {
 	uint32_t size[2];
 	sprite_frame_size(sheet, meta, size);
@@ -136,13 +147,13 @@ int sprite_init(struct sprite *sprite, struct arena *arena, struct image *sheet,
 	const json_t *animation = json_object_get(meta, "animation");
 	int error = count_frames(sprite) > SPRITE_MAX_STEPS ? -E2BIG : 0;
 	if (!error && animation) {
-		error = read_steps(sprite, arena, animation);
+		error = read_steps(sprite, animation);
 	}
 	if (error) {
 		sprite_finish(sprite);
 		return error;
 	}
-	clean_texels(sprite);
+	clean_texels(sprite, is_foliage(name));
 	for (uint32_t frame = 0; frame < count_frames(sprite); frame++) {
 		note_kinds(sprite, frame);
 	}
@@ -155,6 +166,8 @@ int sprite_init(struct sprite *sprite, struct arena *arena, struct image *sheet,
 void sprite_finish(struct sprite *sprite)
 {
 	image_finish(&sprite->sheet);
+	free(sprite->steps);
+	sprite->steps = NULL;
 }
 
 uint8_t sprite_kinds_within(const struct sprite *sprite, const float low[2], const float high[2])

@@ -1,7 +1,6 @@
 /* One block texture with its animation. Immutable once loaded. */
 #pragma once
 
-#include "base/arena.h"
 #include "pack/blocks.h"
 #include "pack/fields.h"
 
@@ -22,8 +21,8 @@ struct sprite_step {
 struct sprite {
 	struct image sheet; /* the frames, in rows */
 	uint32_t width, height;
-	const struct sprite_step *steps; /* none if it is still: then it shows `still_frame` */
-	uint32_t step_count, still_frame;
+	struct sprite_step *steps;
+	uint32_t step_count, still_frame; /* with no steps it is still, and shows that frame */
 	bool interpolate;
 	bool keeps_coverage; /* its mipmaps let through as much as it does */
 	uint8_t kinds;       /* enum texel_kind, of all frames */
@@ -32,8 +31,7 @@ struct sprite {
 };
 
 /* Takes over `sheet`, even on failure. `meta` is the texture's .mcmeta, or NULL. */
-int sprite_init(struct sprite *sprite, struct arena *arena, struct image *sheet,
-		const json_t *meta);
+int sprite_init(struct sprite *sprite, const char *name, struct image *sheet, const json_t *meta);
 void sprite_finish(struct sprite *sprite);
 /* The size of one frame of a sheet. */
 void sprite_frame_size(const struct image *sheet, const json_t *meta, uint32_t size[2]);

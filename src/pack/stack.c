@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define SHOWN_WARNINGS 20
+#define MEMORY_RETRIES 2 /* then a file is taken to be too large for the machine */
 
 void stack_warn(struct stack *stack, const char *format, ...)
 {
@@ -25,11 +26,17 @@ void stack_warn(struct stack *stack, const char *format, ...)
 		  line);
 }
 
-static void report_broken(struct stack *stack, struct stack_file *file, const char *cause)
+static void report_broken(struct stack *stack, struct stack_file *file, int error,
+			  const char *cause)
 {
-	file->broken = true;
-	stack_warn(stack, "%s: %s is passed over: %s", file->pack->archive.path, file->entry->name,
-		   cause);
+	if (error == -ENOMEM && file->shortages < MEMORY_RETRIES) {
+		file->shortages++;
+		stack->shortages++;
+	} else if (!file->broken) {
+		file->broken = true;
+		stack_warn(stack, "%s: %s is passed over: %s", file->pack->archive.path,
+			   file->entry->name, error == -ENOMEM ? "out of memory" : cause);
+	}
 }
 
 static char *read_file(struct stack *stack, struct stack_file *file, size_t limit_bytes,
@@ -37,10 +44,45 @@ static char *read_file(struct stack *stack, struct stack_file *file, size_t limi
 {
 	char *data = NULL;
 	struct archive *archive = &file->pack->archive;
-	if (!file->broken && archive_read(archive, file->entry, limit_bytes, &data, size) < 0) {
-		report_broken(stack, file, archive->cause);
+	int error = file->broken ? 0 : archive_read(archive, file->entry, limit_bytes, &data, size);
+	if (error) {
+		report_broken(stack, file, error, archive->cause);
 	}
 	return data;
+}
+
+static int parse(const char *text, size_t size, json_t **json, char cause[LOG_LINE_BYTES])
+{
+	size_t marks = 0;
+	for (size_t i = 0; size > STACK_MAX_JSON_MARKS && i < size; i++) {
+		marks += text[i] == ',' || text[i] == '{' || text[i] == '[';
+	}
+	if (marks > STACK_MAX_JSON_MARKS) {
+		snprintf(cause, LOG_LINE_BYTES, "over the limit of %d values",
+			 STACK_MAX_JSON_MARKS);
+		return -E2BIG;
+	}
+	size_t skip = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	json_error_t error;
+	errno = 0; /* jansson does not always say that it was memory that failed */
+	/* The game stops reading at the closing brace, and fonts pad their rows with NUL. */
+	json_t *root = json_loadb(text + skip, size - skip, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL,
+				  &error);
+	if (json_is_object(root)) {
+		*json = root;
+		return 0;
+	}
+	int result = errno == ENOMEM ? -ENOMEM : -EINVAL;
+	if (root) {
+		snprintf(cause, LOG_LINE_BYTES, "not a JSON object");
+	} else if (json_error_code(&error) == json_error_stack_overflow) {
+		snprintf(cause, LOG_LINE_BYTES, "nested over the limit of %d",
+			 JSON_PARSER_MAX_DEPTH);
+	} else {
+		snprintf(cause, LOG_LINE_BYTES, "line %d: %s", error.line, error.text);
+	}
+	json_decref(root);
+	return result;
 }
 
 json_t *stack_parse(struct stack *stack, struct stack_file *file)
@@ -50,21 +92,16 @@ json_t *stack_parse(struct stack *stack, struct stack_file *file)
 	if (!text) {
 		return NULL;
 	}
-	size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-	json_error_t error;
-	/* The game stops reading at the closing brace, and fonts pad their rows with NUL. */
-	json_t *json = json_loadb(text + mark, size - mark, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL,
-				  &error);
+	json_t *json = NULL;
+	char cause[LOG_LINE_BYTES];
+	pthread_mutex_unlock(stack->lock);
+	int error = parse(text, size, &json, cause);
 	free(text);
-	if (json_is_object(json)) {
-		return json;
+	pthread_mutex_lock(stack->lock);
+	if (error) {
+		report_broken(stack, file, error, cause);
 	}
-	char cause[sizeof(error.text) + 32];
-	snprintf(cause, sizeof(cause), "line %d: %s", json ? 1 : error.line,
-		 json ? "not a JSON object" : error.text);
-	report_broken(stack, file, cause);
-	json_decref(json);
-	return NULL;
+	return json;
 }
 
 json_t *stack_json(struct stack *stack, const char *path)
@@ -97,37 +134,62 @@ const struct archive_file *stack_pack_file(const struct stack_pack *pack, const 
 
 json_t *stack_pack_json(struct stack *stack, struct stack_pack *pack, const char *name)
 {
-	struct stack_file file = {.pack = pack, .entry = stack_pack_file(pack, name)};
+	/* It is read only once, so there is no second try. */
+	struct stack_file file = {
+		.pack = pack, .entry = stack_pack_file(pack, name), .shortages = MEMORY_RETRIES};
 	return file.entry ? stack_parse(stack, &file) : NULL;
 }
 
 static bool decode(struct stack *stack, struct stack_file *file, struct image *image)
 {
-	const char *cause = "the packs' textures are over the limit of 2 GiB";
-	int error = -EFBIG;
-	if (stack->image_bytes < STACK_MAX_IMAGE_BYTES) {
-		size_t size;
-		char *png = read_file(stack, file, STACK_MAX_PNG_BYTES, &size);
-		error = png ? image_decode_png(image, png, size, &cause) : -EIO;
-		free(png);
+	if (stack->image_bytes >= STACK_MAX_IMAGE_BYTES) {
+		report_broken(stack, file, -EFBIG,
+			      "the packs' textures are over the limit of 2 GiB");
+		return false;
 	}
-	if (!error) {
-		stack->image_bytes += (size_t)image->width * image->height * 4;
-	} else if (!file->broken) {
-		report_broken(stack, file, cause);
+	size_t size;
+	char *png = read_file(stack, file, STACK_MAX_PNG_BYTES, &size);
+	if (!png) {
+		return false;
 	}
+	const char *cause;
+	pthread_mutex_unlock(stack->lock);
+	int error = image_decode_png(image, png, size, &cause);
+	free(png);
+	pthread_mutex_lock(stack->lock);
+	if (error) {
+		report_broken(stack, file, error, cause);
+	}
+	stack->image_bytes += (size_t)image->width * image->height * 4;
 	return !error;
 }
 
-struct stack_file *stack_texture(struct stack *stack, const char *name, struct image *image)
+/* False if it has one that cannot be parsed: without it, all frames would be drawn as one. */
+static bool read_meta(struct stack *stack, const struct stack_file *texture, json_t **meta)
+{
+	struct stack_file *file = stack_find(stack, key_join(texture->path, ".mcmeta", "").text);
+	/* A higher pack's that is broken is passed over; a lower pack's is for another picture. */
+	for (*meta = NULL; file && file->level >= texture->level; file = stack_lower(stack, file)) {
+		*meta = stack_parse(stack, file);
+		if (*meta || file->level == texture->level) {
+			return *meta != NULL;
+		}
+	}
+	return true;
+}
+
+bool stack_texture(struct stack *stack, const char *name, struct image *image, json_t **meta)
 {
 	*image = (struct image){0};
 	struct key path = key_path("assets", "textures/", name, ".png");
-	struct stack_file *file = stack_find(stack, path.text);
-	while (file && !decode(stack, file, image)) {
-		file = stack_lower(stack, file);
+	for (struct stack_file *file = stack_find(stack, path.text); file;
+	     file = stack_lower(stack, file)) {
+		if (decode(stack, file, image) && (!meta || read_meta(stack, file, meta))) {
+			return true;
+		}
+		image_finish(image);
 	}
-	return file;
+	return false;
 }
 
 /* A filter that hides a file hides all those below it too. */

@@ -1,6 +1,7 @@
 /*
  * The files of all packs under one set of paths, overlays and filters applied. Only paths that a
- * pack lists can be read, so none can lead out of it. One thread at a time.
+ * pack lists can be read, so none can lead out of it. Called with `lock` held, which is let go
+ * while a file is parsed or decoded.
  */
 #pragma once
 
@@ -11,10 +12,13 @@
 #include "pack/fields.h"
 #include "pack/pack.h"
 
+#include <pthread.h>
+
 #define STACK_MAX_PACKS 1024
 #define STACK_MAX_FILTERS 256
 #define STACK_MAX_OVERLAYS 256
 #define STACK_MAX_JSON_BYTES (16 * MIB)
+#define STACK_MAX_JSON_MARKS 1000000 /* commas and opening brackets: what parsing allocates for */
 #define STACK_MAX_PNG_BYTES (64 * MIB)
 #define STACK_MAX_IMAGE_BYTES (2048 * MIB) /* decoded, all together */
 
@@ -31,8 +35,8 @@ struct stack_file {
 	const char *path;         /* "assets/minecraft/..." */
 	uint32_t level;           /* of its pack; the built-in one is 0 */
 	bool broken;              /* and reported */
+	uint8_t shortages;        /* times that reading it has run out of memory */
 	struct stack_file *lower; /* the one of the same path that it covers */
-	const json_t *kept;       /* for a user that parses it once and holds on to it */
 };
 
 struct stack_filter {
@@ -41,6 +45,7 @@ struct stack_filter {
 };
 
 struct stack {
+	pthread_mutex_t *lock;
 	struct stack_pack *packs[STACK_MAX_PACKS];
 	uint32_t pack_count;
 	struct stack_filter filters[STACK_MAX_FILTERS];
@@ -49,9 +54,10 @@ struct stack {
 	struct arena arena;
 	size_t image_bytes;
 	uint32_t warnings;
+	uint32_t shortages; /* times that memory has run out */
 };
 
-/* On a zeroed stack. Logs a failure; finish it even then. */
+/* On a stack that is zeroed but for its lock. Logs a failure; finish it even then. */
 int stack_open(struct stack *stack, const struct pack_options *options);
 void stack_finish(struct stack *stack);
 
@@ -71,8 +77,11 @@ json_t *stack_json(struct stack *stack, const char *path);
 /* The same for a file outside assets/ and data/, such as pack.mcmeta. */
 json_t *stack_pack_json(struct stack *stack, struct stack_pack *pack, const char *name);
 const struct archive_file *stack_pack_file(const struct stack_pack *pack, const char *name);
-/* Decodes the topmost readable texture of that name, and returns its file; or NULL. */
-struct stack_file *stack_texture(struct stack *stack, const char *name, struct image *image);
+/*
+ * Decodes the topmost readable texture of that name, or returns false. Unless `meta` is NULL, it
+ * becomes the texture's .mcmeta, the caller's to drop, or NULL.
+ */
+bool stack_texture(struct stack *stack, const char *name, struct image *image, json_t **meta);
 
 /* A fault that drawing goes on without. After the first few they are logged at debug level. */
 void stack_warn(struct stack *stack, const char *format, ...) PRINTF_LIKE(2);

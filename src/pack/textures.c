@@ -21,7 +21,7 @@ static int add_plain_sprite(struct pack *pack, const uint8_t colors[2][4])
 			memcpy(image_pixel(&image, x, y), colors[(x ^ y) / (PLAIN_SIDE / 2)], 4);
 		}
 	}
-	return sprite_init(&pack->sprites[pack->sprite_count++], &pack->arena, &image, NULL);
+	return sprite_init(&pack->sprites[pack->sprite_count++], "", &image, NULL);
 }
 
 int pack_textures_init(struct pack *pack)
@@ -52,43 +52,54 @@ void pack_textures_finish(struct pack *pack)
 }
 
 /* Returns why not, or NULL. */
-static const char *add_sprite(struct pack *pack, const char *key)
+static const char *read_sprite(struct pack *pack, const char *key, struct sprite *sprite)
 {
 	struct image sheet;
 	json_t *meta;
-	if (pack->sprite_count == SPRITE_LIMIT) {
-		return "over the limit of 2048 block textures in use";
-	}
 	if (!atlas_load(&pack->atlas, &pack->stack, key, &sheet, &meta)) {
-		return "no pack has it";
+		return "no pack has a readable one";
 	}
-	int error = sprite_init(&pack->sprites[pack->sprite_count], &pack->arena, &sheet, meta);
+	pthread_mutex_unlock(&pack->lock);
+	int error = sprite_init(sprite, key, &sheet, meta);
 	json_decref(meta);
+	pthread_mutex_lock(&pack->lock);
 	if (error) {
-		return error == -E2BIG ? "over the limit of 65536 frames" : strerror(-error);
+		return error == -E2BIG ? "over the limit of 65536 frames" : pack_no_memory(pack);
 	}
-	pack->sprite_count++;
 	return NULL;
+}
+
+static uint16_t add_sprite(struct pack *pack, struct claim *claim, const char *key)
+{
+	struct sprite sprite = {0};
+	const char *cause =
+		pack->sprite_count < SPRITE_LIMIT ? read_sprite(pack, key, &sprite) : NULL;
+	if (pack->sprite_count == SPRITE_LIMIT) {
+		cause = "over the limit of 2048 block textures in use";
+	}
+	uint16_t index = (uint16_t)(cause ? SPRITE_MISSING : pack->sprite_count);
+	bool entered = cache_settle(pack, claim, &pack->sprites[index]);
+	if (entered && !cause) {
+		pack->sprites[index] = sprite;
+		pack->sprite_count++;
+		return index;
+	}
+	stack_warn(&pack->stack, "texture %s cannot be drawn: %s", key,
+		   entered ? cause : "out of memory");
+	sprite_finish(&sprite);
+	return SPRITE_MISSING;
 }
 
 uint16_t pack_load_sprite(struct pack *pack, const char *name)
 {
 	struct key key = key_full(name);
-	uint64_t hash = map_text_key(key.text);
-	struct sprite *sprite = map_get(&pack->sprites_by_key, hash);
 	if (strcmp(key.text, "minecraft:missingno") == 0) {
 		return SPRITE_MISSING;
 	}
-	if (!sprite) {
-		const char *cause = add_sprite(pack, key.text);
-		if (cause) {
-			stack_warn(&pack->stack, "texture %s cannot be drawn: %s", key.text, cause);
-		}
-		sprite = &pack->sprites[cause ? SPRITE_MISSING : pack->sprite_count - 1];
-		/* Without memory for the entry, the next use loads it again. */
-		map_put(&pack->sprites_by_key, hash, sprite);
-	}
-	return (uint16_t)(sprite - pack->sprites);
+	struct claim claim;
+	const struct sprite *sprite =
+		cache_claim(pack, &claim, &pack->sprites_by_key, map_text_key(key.text));
+	return sprite ? (uint16_t)(sprite - pack->sprites) : add_sprite(pack, &claim, key.text);
 }
 
 uint16_t pack_sprite(struct pack *pack, const char *key)
@@ -137,24 +148,31 @@ void pack_sprite_mipmaps(const struct pack *pack, uint16_t sprite, int64_t tick,
 	mipmap_build(out, side, given, source->keeps_coverage);
 }
 
+static struct image *add_image(struct pack *pack, struct claim *claim, const char *name)
+{
+	struct image *image = arena_alloc(&pack->arena, sizeof(*image));
+	json_t *meta;
+	if (!image) {
+		pack_no_memory(pack);
+	} else if (stack_texture(&pack->stack, name, image, &meta)) {
+		uint32_t size[2];
+		sprite_frame_size(image, meta, size);
+		texture_crop(image, 0, 0, size[0], size[1]);
+		json_decref(meta);
+	}
+	if (!cache_settle(pack, claim, image) && image) {
+		image_finish(image);
+	}
+	return image;
+}
+
 const struct image *pack_load_image(struct pack *pack, const char *name)
 {
-	uint64_t hash = map_text_key(key_full(name).text);
-	struct image *image = map_get(&pack->images, hash);
-	if (!image) {
-		json_t *meta;
-		image = arena_alloc(&pack->arena, sizeof(*image));
-		if (!image || map_put(&pack->images, hash, image) < 0) {
-			return NULL;
-		}
-		if (texture_load(&pack->stack, name, image, &meta)) {
-			uint32_t size[2];
-			sprite_frame_size(image, meta, size);
-			texture_crop(image, 0, 0, size[0], size[1]);
-			json_decref(meta);
-		}
-	}
-	return image->pixels ? image : NULL;
+	struct claim claim;
+	const struct image *image =
+		cache_claim(pack, &claim, &pack->images, map_text_key(key_full(name).text));
+	image = image ? image : add_image(pack, &claim, name);
+	return image && image->pixels ? image : NULL;
 }
 
 const struct image *pack_image(struct pack *pack, const char *key)
@@ -167,9 +185,8 @@ const struct image *pack_image(struct pack *pack, const char *key)
 
 int32_t pack_image_level(struct pack *pack, const char *key)
 {
-	pthread_mutex_lock(&pack->lock);
+	/* The index never changes, so this needs no lock. */
 	const struct stack_file *file =
 		stack_find(&pack->stack, key_path("assets", "textures/", key, ".png").text);
-	pthread_mutex_unlock(&pack->lock);
 	return file ? (int32_t)file->level : -1;
 }

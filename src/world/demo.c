@@ -32,8 +32,8 @@ uint8_t demo_ink(struct demo_draft *draft, const char *text)
 }
 
 /* Inlined for the common width, so that its shifts are constants. */
-static inline __attribute__((always_inline)) void
-pack_cells(const uint8_t *cells, const uint8_t *index_of, uint32_t bits, uint64_t *words)
+static ALWAYS_INLINE void pack_cells(const uint8_t *cells, const uint8_t *index_of, uint32_t bits,
+				     uint64_t *words)
 {
 	uint32_t per_word = 64 / bits;
 	for (uint32_t cell = 0; cell < SECTION_CELLS;) {

@@ -37,8 +37,8 @@ static uint64_t facts_of(const struct block *block)
 }
 
 /* `table` gives the facts of `step` cells at once. Inlined, so that the shifts are constants. */
-static inline __attribute__((always_inline)) uint64_t
-word_facts(uint64_t word, uint32_t bits, uint32_t step, const uint64_t *table)
+static ALWAYS_INLINE uint64_t word_facts(uint64_t word, uint32_t bits, uint32_t step,
+					 const uint64_t *table)
 {
 	uint32_t per_word = 64 / bits;
 	uint64_t facts = 0;
@@ -49,9 +49,8 @@ word_facts(uint64_t word, uint32_t bits, uint32_t step, const uint64_t *table)
 	return facts;
 }
 
-static inline __attribute__((always_inline)) void gather_rows(const uint64_t *words, uint32_t bits,
-							      uint32_t step, const uint64_t *table,
-							      uint64_t *rows)
+static ALWAYS_INLINE void gather_rows(const uint64_t *words, uint32_t bits, uint32_t step,
+				      const uint64_t *table, uint64_t *rows)
 {
 	uint32_t per_word = 64 / bits;
 	uint64_t row = 0;

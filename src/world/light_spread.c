@@ -31,10 +31,8 @@ static uint64_t reach_of(uint32_t level)
 }
 
 /* Gives `level` to the dark cells that touch those of the level over it. */
-static inline __attribute__((always_inline)) void advance_layer(struct field_layer *layer,
-								const struct field_layer *below,
-								const struct field_layer *above,
-								uint32_t level)
+static ALWAYS_INLINE void advance_layer(struct field_layer *layer, const struct field_layer *below,
+					const struct field_layer *above, uint32_t level)
 {
 	const uint64_t *here = front_of(layer, level + 1);
 	const uint64_t *under = front_of(below, level + 1);
@@ -83,8 +81,7 @@ static void add_glows(struct light_field *field, uint32_t level)
 	}
 }
 
-static inline __attribute__((always_inline)) void record_fronts(struct light_field *field,
-								uint32_t level)
+static ALWAYS_INLINE void record_fronts(struct light_field *field, uint32_t level)
 {
 	uint64_t lanes = 0;
 	for (uint32_t bit = 0; bit < 4; bit++) {

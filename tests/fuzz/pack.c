@@ -1,20 +1,21 @@
-/* The input is the JSON files of one pack, in the order below, with form feeds between them. */
+/*
+ * The input is a zip, or else the files of one pack in the order below, with form feeds between
+ * them. The last may hold form feeds; without it, the texture is a fixed one.
+ */
 #include "tests/fuzz/fuzz.h"
 
-#include "base/file.h"
 #include "base/log.h"
 #include "pack/environment.h"
 #include "pack/font.h"
 #include "pack/pack.h"
 
 #include <assert.h>
-#include <fcntl.h>
-#include <ftw.h>
+#include <libdeflate.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const char *const paths[] = {
@@ -22,54 +23,85 @@ static const char *const paths[] = {
 	"assets/minecraft/models/p.json",       "assets/minecraft/textures/t.png.mcmeta",
 	"assets/minecraft/atlases/blocks.json", "pack.mcmeta",
 	"assets/minecraft/font/default.json",   "data/minecraft/worldgen/biome/plains.json",
-	"data/minecraft/dimension_type/d.json",
+	"data/minecraft/dimension_type/d.json", "assets/minecraft/textures/t.png",
 };
 
-static char folder[] = "/tmp/voxkiosk-fuzz-XXXXXX";
+#define LOCAL_HEADER 0x04034b50
+#define CENTRAL_HEADER 0x02014b50
+#define END_OF_ZIP 0x06054b50
 
-static void write_file(const char *name, const void *data, size_t size)
-{
-	char path[256];
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	for (char *at = path + strlen(folder); (at = strchr(at + 1, '/'));) {
-		*at = '\0';
-		mkdir(path, 0700);
-		*at = '/';
-	}
-	/* Truncating to nothing first would make some file systems flush. */
-	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-	if (fd < 0 || file_write_all(fd, data, size) < 0 || ftruncate(fd, (off_t)size) < 0) {
-		abort();
-	}
-	close(fd);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	(void)status;
-	(void)type;
-	(void)walk;
-	return remove(path);
-}
-
-static void remove_folder(void)
-{
-	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-static struct states *set_up(void)
-{
-	uint8_t pixels[4 * 6 * 4] = {1, 2, 3};
-	void *png;
+struct part {
+	const uint8_t *data;
 	size_t size;
-	if (!mkdtemp(folder) || image_encode_png(&(struct image){4, 6, pixels}, &png, &size) < 0) {
+};
+
+static void put(FILE *zip, uint64_t value, size_t bytes)
+{
+	fwrite(&value, bytes, 1, zip);
+}
+
+/* What the two headers of a stored entry share. */
+static void put_entry(FILE *zip, const char *path, struct part part)
+{
+	put(zip, 10, 6);
+	put(zip, 0, 4);
+	put(zip, libdeflate_crc32(0, part.data, part.size), 4);
+	put(zip, part.size, 4);
+	put(zip, part.size, 4);
+	put(zip, strlen(path), 4);
+}
+
+/* By hand and in memory: a folder, or libzip, would take longer than the code under test. */
+static void put_zip(FILE *zip, const struct part *parts)
+{
+	uint64_t offsets[ARRAY_LEN(paths)];
+	uint64_t count = 0;
+	for (size_t i = 0; i < ARRAY_LEN(paths); i++) {
+		offsets[i] = (uint64_t)ftell(zip);
+		if (parts[i].size) {
+			put(zip, LOCAL_HEADER, 4);
+			put_entry(zip, paths[i], parts[i]);
+			fputs(paths[i], zip);
+			fwrite(parts[i].data, 1, parts[i].size, zip);
+		}
+	}
+	uint64_t directory = (uint64_t)ftell(zip);
+	for (size_t i = 0; i < ARRAY_LEN(paths); i++) {
+		if (parts[i].size) {
+			put(zip, CENTRAL_HEADER, 6);
+			put_entry(zip, paths[i], parts[i]);
+			put(zip, 0, 6);
+			put(zip, offsets[i] << 32, 8);
+			fputs(paths[i], zip);
+			count++;
+		}
+	}
+	uint64_t end = (uint64_t)ftell(zip);
+	put(zip, END_OF_ZIP, 8);
+	put(zip, count << 16 | count, 4);
+	put(zip, end - directory, 4);
+	put(zip, directory, 6);
+}
+
+static void write_pack(FILE *zip, const uint8_t *data, size_t size, struct part texture)
+{
+	struct part parts[ARRAY_LEN(paths)];
+	size_t at = 0;
+	for (size_t i = 0; i + 1 < ARRAY_LEN(paths); i++) {
+		const uint8_t *end = at < size ? memchr(data + at, '\f', size - at) : NULL;
+		parts[i] = (struct part){data + at, end ? (size_t)(end - data) - at : size - at};
+		at += parts[i].size + (end != NULL);
+	}
+	parts[ARRAY_LEN(paths) - 1] = at < size ? (struct part){data + at, size - at} : texture;
+	rewind(zip);
+	if (size >= 2 && memcmp(data, "PK", 2) == 0) {
+		fwrite(data, 1, size, zip);
+	} else {
+		put_zip(zip, parts);
+	}
+	if (fflush(zip) != 0 || ftruncate(fileno(zip), ftell(zip)) < 0) {
 		abort();
 	}
-	atexit(remove_folder);
-	write_file("assets/minecraft/textures/t.png", png, size);
-	free(png);
-	log_set_level(LOG_LEVEL_ERROR);
-	return states_create();
 }
 
 static void use(struct pack *pack, state_id state)
@@ -99,15 +131,28 @@ static void use(struct pack *pack, state_id state)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct states *states;
-	states = states ? states : set_up();
-	for (size_t i = 0, at = 0; i < ARRAY_LEN(paths); i++) {
-		const uint8_t *end = at < size ? memchr(data + at, '\f', size - at) : NULL;
-		size_t length = end ? (size_t)(end - data) - at : size - at;
-		write_file(paths[i], length ? data + at : NULL, length);
-		at += length + (end != NULL);
+	static struct part texture;
+	static FILE *zip;
+	static char path[32];
+	if (!states) {
+		uint8_t pixels[4 * 6 * 4] = {1, 2, 3};
+		void *png;
+		zip = fdopen(memfd_create("pack", MFD_CLOEXEC), "w");
+		states = states_create();
+		if (!zip || !states ||
+		    image_encode_png(&(struct image){4, 6, pixels}, &png, &texture.size) < 0) {
+			abort();
+		}
+		texture.data = png;
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(zip));
+		setenv("TZ", ":/etc/localtime", 0); /* as main() does, for libzip's sake */
+		log_set_level(LOG_LEVEL_ERROR);
 	}
+	write_pack(zip, data, size, texture);
 	struct pack *pack;
-	if (pack_open(&pack, states, &(struct pack_options){.base_path = folder}) == 0) {
+	int error = pack_open(&pack, states, &(struct pack_options){.base_path = path});
+	assert(!error || (size >= 2 && memcmp(data, "PK", 2) == 0));
+	if (!error) {
 		use(pack, (state_id)states_parse(states, "b[a=1,b=x]"));
 		pack_release(pack);
 	}

@@ -92,6 +92,47 @@ static void plants_are_shifted_by_their_column(void **state)
 			 INT64_C(-51672246687762));
 }
 
+/* The halves of a door agree, and a multipart block chooses alike however many parts it shows. */
+static void variants_follow_the_games_seeds(void **state)
+{
+	struct mesh_scene *scene = *state;
+	const char *folder = test_folder();
+	const char *choice = "[{'model':'test:0'},{'model':'test:1'}]";
+	for (int i = 0; i < 2; i++) {
+		test_pack_json(folder, test_format("assets/test/models/%d.json", i),
+			       test_format("{'textures':{'t':'test:t'},'elements':[{'from':[0,0,0],"
+					   "'to':[1,%d,1],'faces':{'up':{'texture':'t'}}}]}",
+					   i + 1));
+	}
+	test_pack_plain(folder, "t", UINT32_MAX);
+	test_pack_json(folder, "assets/test/blockstates/a_door.json",
+		       test_format("{'variants':{'':%s}}", choice));
+	test_pack_json(
+		folder, "assets/test/blockstates/stalk.json",
+		test_format("{'multipart':[{'apply':%s},{'when':{'leafy':true},'apply':%s}]}",
+			    choice, choice));
+	mesh_scene_reset(scene, folder);
+	const char *const pairs[][2] = {{"test:a_door[half=lower]", "test:a_door[half=upper]"},
+					{"test:stalk[leafy=false]", "test:stalk[leafy=true]"}};
+	for (int pair = 0; pair < 2; pair++) {
+		float heights[2][16];
+		for (int i = 0; i < 2; i++) {
+			int y = pair == 0 ? i : 0;
+			mesh_scene_fill(scene, (struct block_pos){0, y, 0},
+					(struct block_pos){15, y, 0}, pairs[pair][i]);
+			mesh_scene_build(scene);
+			for (int x = 0; x < 16; x++) {
+				heights[i][x] =
+					mesh_scene_face(scene, (struct block_pos){x, y, 0}, FACE_UP)
+						->shape->corner[0]
+						.y;
+			}
+		}
+		assert_memory_equal(heights[0], heights[1], sizeof(heights[0]));
+		assert_memory_not_equal(heights[0], heights[0] + 1, sizeof(float[15]));
+	}
+}
+
 static void a_plan_changes_one_run_only(void **state)
 {
 	struct mesh_scene *scene = *state;
@@ -210,6 +251,7 @@ int main(void)
 		SCENE_TEST(tints_are_the_mean_of_five_by_five_columns),
 		SCENE_TEST(variants_follow_their_weights_and_the_position),
 		SCENE_TEST(plants_are_shifted_by_their_column),
+		SCENE_TEST(variants_follow_the_games_seeds),
 		SCENE_TEST(a_plan_changes_one_run_only),
 		SCENE_TEST(a_masked_cell_occludes_with_what_it_keeps),
 		SCENE_TEST(hidden_cells_are_like_air),

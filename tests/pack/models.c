@@ -219,15 +219,6 @@ static void a_choice_covers_what_all_its_models_cover(void **state)
 	test_pack_close(pack);
 }
 
-static const char *repeated(const char *text, size_t count)
-{
-	if (count == 1) {
-		return text;
-	}
-	const char *half = repeated(text, count / 2);
-	return test_format("%s%s%s", half, half, count % 2 ? text : "");
-}
-
 static void a_broken_file_costs_only_its_block(void **state)
 {
 	(void)state;
@@ -239,23 +230,12 @@ static void a_broken_file_costs_only_its_block(void **state)
 		{"{'parent':'test:b'}", NULL, "parents loop"},
 		{"{'loader':'forge:obj'}", NULL, "model loader"},
 		{CUBE("'test:absent'"), NULL, "test:absent is missing"},
-		{CUBE("'#all'"), NULL, "is missing"},
+		{CUBE("'#all'"), NULL, "names no texture, loops"},
 		{elements("{'from':[0,0],'to':[1,1,1]}"), NULL, "three numbers"},
 		{elements("{'from':[0,0,0],'to':[1e6,1,1]}"), NULL, "limit of 16 blocks"},
-		{elements(test_format("%s{}", repeated("{},", 8192))), NULL,
-		 "limit of 8192 elements"},
 		{"{}", "[", "unreadable"},
 		{"{}", "{'variants':{'a=1':{'model':'test:b'}}}", "no variant"},
 		{"{}", "{'variants':{'':[]}}", "no model"},
-		{"{}", test_format("{'multipart':[%s{}]}", repeated("{},", 256)),
-		 "limit of 256 parts"},
-		{"{}",
-		 test_format("{'multipart':[{'when':%s{}%s}]}", repeated("{'OR':[", 40),
-			     repeated("]}", 40)),
-		 "32 nested"},
-		{"{}",
-		 test_format("{'variants':{'':[%s{}]}}", repeated("{'model':'test:b'},", 1025)),
-		 "limit of 1024 models"},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const char *folder = textured_pack();

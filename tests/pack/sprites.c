@@ -104,16 +104,32 @@ static void a_lower_packs_animation_does_not_apply(void **state)
 	test_pack_close(pack);
 }
 
-static void soft_edges_do_not_make_a_cutout_translucent(void **state)
+static void a_broken_animation_takes_its_frames_with_it(void **state)
+{
+	(void)state;
+	const char *folders[] = {test_folder(), test_folder()};
+	test_pack_plain(folders[0], "a", WHITE);
+	test_pack_texture(folders[1], "a", 1, 3, (uint32_t[]){RED, GREEN, BLUE});
+	test_pack_json(folders[1], "assets/test/textures/a.png.mcmeta", "{'animation':");
+	struct pack *pack = test_pack_open(folders[0], folders[1], NULL);
+	assert_int_equal(test_pack_color(pack, "test:a"), WHITE);
+	test_pack_close(pack);
+}
+
+static void soft_edges_are_cut_from_foliage_only(void **state)
 {
 	(void)state;
 	const char *folder = test_folder();
-	test_pack_texture(folder, "leaf", 5, 1, (uint32_t[]){RED, RED, RED, 0xff000090, 0});
-	test_pack_texture(folder, "veil", 3, 1, (uint32_t[]){0xff000090, 0xff000090, 0});
+	const uint32_t soft[] = {RED, RED, RED, 0xff000090, 0};
+	test_pack_texture(folder, "leaves", 5, 1, soft);
+	test_pack_texture(folder, "window", 5, 1, soft);
+	test_pack_texture(folder, "vine", 3, 1, (uint32_t[]){0xff000090, 0xff000090, 0});
 	test_pack_plain(folder, "rock", 0xff0000fe);
 	struct pack *pack = test_pack_open(folder, NULL);
-	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:leaf")), LAYER_CUTOUT);
-	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:veil")),
+	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:leaves")), LAYER_CUTOUT);
+	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:window")),
+			 LAYER_TRANSLUCENT);
+	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:vine")),
 			 LAYER_TRANSLUCENT);
 	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:rock")), LAYER_SOLID);
 	test_pack_close(pack);
@@ -197,7 +213,8 @@ int main(void)
 		cmocka_unit_test(fault_mipmaps_bleed_or_darken),
 		cmocka_unit_test(animations_follow_their_frames),
 		cmocka_unit_test(a_lower_packs_animation_does_not_apply),
-		cmocka_unit_test(soft_edges_do_not_make_a_cutout_translucent),
+		cmocka_unit_test(a_broken_animation_takes_its_frames_with_it),
+		cmocka_unit_test(soft_edges_are_cut_from_foliage_only),
 		cmocka_unit_test(atlas_sources_make_sprites),
 		cmocka_unit_test(sprites_past_the_limit_are_placeholders),
 		cmocka_unit_test(font_providers_give_glyphs),

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "pack/font.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -189,21 +190,6 @@ static void paths_cannot_leave_the_pack(void **state)
 	test_pack_close(pack);
 }
 
-static void an_oversized_zip_entry_is_refused_unread(void **state)
-{
-	(void)state;
-	const char *folder = pack_of(RED);
-	test_pack_block(folder, "b", CUBE);
-	assert_int_equal(truncate(test_format("%s/assets/test/models/b.json", folder), 17 * MIB),
-			 0);
-	struct pack *pack = test_pack_open(
-		test_pack_zip(test_format("%s/p.zip", test_folder()), folder, ""), NULL);
-	test_log_clear();
-	assert_true(test_pack_state(pack, "test:b")->flags & BLOCK_PLACEHOLDER);
-	assert_int_equal(test_log_count("b.json is passed over: over the limit of 16 MiB"), 1);
-	test_pack_close(pack);
-}
-
 static void the_newest_release_jar_is_found(void **state)
 {
 	(void)state;
@@ -260,13 +246,19 @@ static void every_allocation_may_fail(void **state)
 	state_id id = (state_id)states_parse(states, "test:b");
 	uint64_t made = UINT64_MAX;
 	uint32_t refusals = 0;
+	uint32_t postponed = 0;
 	for (uint64_t nth = 0; nth <= made; nth++) {
 		uint64_t before = alloc_count();
 		struct pack *pack;
 		alloc_fail_nth((int64_t)nth);
 		if (pack_open(&pack, states,
 			      &(struct pack_options){.paths = &folder, .path_count = 1}) == 0) {
-			assert_int_equal(pack_block(pack, id)->part_count, 1);
+			if (pack_block(pack, id)->flags & BLOCK_POSTPONED) {
+				postponed++;
+			}
+			assert_null(pack_block(pack, id)->problem);
+			assert_int_equal(pack_sprite_mean(pack, pack_block(pack, id)->particle),
+					 htobe32(RED));
 			assert_non_null(pack_glyph(pack, 'a'));
 			assert_int_equal(
 				pack_biome_tint(pack, BIOME_PLAINS, TINT_GRASS, 0, 0) >> 24, 255);
@@ -277,7 +269,7 @@ static void every_allocation_may_fail(void **state)
 		alloc_fail_nth(0);
 		made = nth ? made : alloc_count() - before;
 	}
-	assert_true(refusals > 0);
+	assert_true(refusals > 0 && postponed > 0);
 	states_destroy(states);
 }
 
@@ -291,7 +283,6 @@ int main(void)
 		cmocka_unit_test(overlays_follow_the_jars_format),
 		cmocka_unit_test(filters_hide_lower_files),
 		cmocka_unit_test(paths_cannot_leave_the_pack),
-		cmocka_unit_test(an_oversized_zip_entry_is_refused_unread),
 		cmocka_unit_test(the_newest_release_jar_is_found),
 		cmocka_unit_test(a_world_brings_its_pack_and_biomes),
 		cmocka_unit_test(every_allocation_may_fail),

@@ -54,6 +54,8 @@ static void check_facts(struct pack *pack)
 	assert_int_equal(test_pack_state(pack, "vine")->tint, TINT_FOLIAGE);
 	assert_int_equal(test_pack_state(pack, "birch_leaves")->tint_color, 0xff55a780);
 	assert_int_equal(test_pack_state(pack, "redstone_wire[power=15]")->tint_color, 0xff0032ff);
+	assert_int_equal(test_pack_state(pack, "iron_bars")->kin,
+			 test_pack_state(pack, "copper_bars")->kin);
 	assert_int_not_equal(test_pack_state(pack, "glass")->kin,
 			     test_pack_state(pack, "ice")->kin);
 	assert_true(test_pack_state(pack, "grass")->offset_y > 0);
