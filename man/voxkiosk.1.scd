@@ -193,7 +193,7 @@ Both *--key* _value_ and *--key*=_value_ work. A switch also takes *=yes* or
 	Stops after _N_ frames of the complete view.
 
 *--fps* _N_
-	Frames a second of a recording, of *--headless* and of *--speed*. The
+	Frames a second of a recording and of *--headless*. The
 	default is 60.
 
 *--height* _BLOCKS_
@@ -309,8 +309,8 @@ follow it. The limits are 4096 bytes a line, 4 MiB a tour, 16 callers at a time,
 
 *frame*
 	Once around a circle of 24 blocks' radius, with each frame finished on the
-	GPU and streaming left out of the times. With *--speed*, a frame's time
-	runs from when it was due, streaming goes on between frames, and *holes*
+	GPU and streaming left out of the times. With *--speed*, frames follow
+	each other at once, their times include the streaming, and *holes*
 	sums over the frames the columns not yet shown within 16 chunks, or half of
 	*--distance* if that is less.
 

@@ -70,9 +70,10 @@ static void place(struct frame_bench *bench, struct camera camera, double second
 	scene->animation_ticks = seconds * TICKS_PER_S;
 }
 
-/* From `start_ns`, when it was due, until the GPU has finished it. */
-static int time_frame(struct frame_bench *bench, int64_t start_ns)
+/* A frame and a slice of streaming, until the GPU has finished. */
+static int time_frame(struct frame_bench *bench)
 {
+	int64_t start_ns = clock_now_ns();
 	const struct client_parts *parts = client_parts(bench->client);
 	uint64_t allocations = alloc_count();
 	int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -100,7 +101,7 @@ static int fly_lap(struct frame_bench *bench, int32_t frames)
 		place(bench, camera, (double)i / bench->options->fps);
 		error = client_settle(bench->client);
 		gpu_finish(client_parts(bench->client)->gpu);
-		error = error ? error : time_frame(bench, clock_now_ns());
+		error = error ? error : time_frame(bench);
 	}
 	return error;
 }
@@ -127,24 +128,22 @@ static uint64_t count_holes(struct client *client)
 	return holes;
 }
 
-/* Straight ahead in real time, at a display's pace, streaming between the frames. */
+/*
+ * Straight ahead in real time, with the streaming inside the frames' times. They follow each other
+ * at once, since a GPU that is mostly idle lowers its clock.
+ */
 static int fly_straight(struct frame_bench *bench, int32_t frames)
 {
 	place(bench, bench->base, 0);
 	int error = client_settle(bench->client);
-	int64_t period_ns = NS_PER_S / bench->options->fps;
 	int64_t start_ns = clock_now_ns();
 	for (int32_t i = 0; i < frames && !error; i++) {
-		int64_t due_ns = (clock_now_ns() / period_ns + 1) * period_ns;
-		double seconds = (double)(due_ns - start_ns) / NS_PER_S;
+		double seconds = (double)(clock_now_ns() - start_ns) / NS_PER_S;
 		struct camera camera = bench->base;
 		camera.x -= sin(radians(camera.yaw)) * bench->options->speed * seconds;
 		camera.z += cos(radians(camera.yaw)) * bench->options->speed * seconds;
 		place(bench, camera, seconds);
-		do {
-			error = client_work(bench->client, due_ns, SLICE_NS);
-		} while (!error && clock_now_ns() < due_ns);
-		error = error ? error : time_frame(bench, due_ns);
+		error = time_frame(bench);
 		bench->holes += count_holes(bench->client);
 	}
 	return error;

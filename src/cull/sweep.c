@@ -12,14 +12,13 @@
 /* Models may reach a block beyond their cell. */
 #define OVERHANG 1.0F
 /* How far the camera may turn before a list from sweep_all() has to be made again. */
-#define TURN_DEGREES 10.0
+#define TURN_DEGREES 6.0
+#define RUN_COLUMNS 32
 
 struct walk {
 	struct sweep *sweep;
 	const struct grid *grid;
 	const struct view *view;
-	bool connected;
-	bool all_around;    /* no frustum limits it */
 	float side, margin; /* of a section, and around it, in blocks */
 	int32_t radius;
 	struct section_pos eye; /* y is clamped to the layers */
@@ -113,42 +112,37 @@ static void take_whole_column(struct sweep *sweep, const struct grid_column *col
 	uint32_t above = (uint32_t)CLAMP(eye_y + 1 - column->min_section, 0, (int32_t)count);
 	uint32_t *out = sweep->slots + sweep->count;
 	for (uint32_t i = 0; i < count; i++) {
-		*out = column->slots[i < above ? above - 1 - i : i];
-		out += *out != 0;
+		uint32_t slot = column->slots[i < above ? above - 1 - i : i];
+		*out = slot;
+		out += slot != 0;
 	}
 	sweep->count = (size_t)(out - sweep->slots);
 }
 
-static void visit_column(const struct walk *walk, int32_t dx, int32_t dz)
+/* 0, 1, -1, 2, -2 and so on. */
+static int32_t outwards(int32_t step)
 {
-	struct sweep *sweep = walk->sweep;
-	struct column_pos pos = {walk->eye.x + dx, walk->eye.z + dz};
-	if (!walk->all_around && (dx || dz) && !in_frustum(walk, dx, dz, walk->low, walk->high)) {
-		return;
-	}
-	/* Sight may cross a column out of range and come back into the disc. */
-	bool in_range = column_in_range(pos, (struct column_pos){walk->eye.x, walk->eye.z},
-					(uint32_t)walk->radius);
-	const struct grid_column *column = in_range ? grid_column(walk->grid, pos) : NULL;
-	if (!column && !walk->connected) {
-		return;
-	}
-	if (!walk->connected) {
-		take_whole_column(sweep, column, walk->eye.y);
-		return;
-	}
-	for (int32_t y = walk->eye.y; y >= walk->low; y--) {
-		visit_section(walk, column, dx, y, dz);
-	}
-	for (int32_t y = walk->eye.y + 1; y <= walk->high; y++) {
-		visit_section(walk, column, dx, y, dz);
-	}
+	return step % 2 ? (step + 1) / 2 : -step / 2;
 }
 
-static int run(struct walk *walk, uint32_t level)
+static bool column_in_frustum(const struct walk *walk, int32_t dx, int32_t dz)
+{
+	return (!dx && !dz) || in_frustum(walk, dx, dz, walk->low, walk->high);
+}
+
+static const struct grid_column *column_at(const struct walk *walk, int32_t dx, int32_t dz)
+{
+	struct column_pos centre = {walk->eye.x, walk->eye.z};
+	struct column_pos pos = {centre.x + dx, centre.z + dz};
+	return column_in_range(pos, centre, (uint32_t)walk->radius) ? grid_column(walk->grid, pos)
+								    : NULL;
+}
+
+/* False if there is nothing to walk over. */
+static bool begin(struct walk *walk, uint32_t level)
 {
 	if (!grid_height(walk->grid, &walk->low, &walk->high)) {
-		return 0;
+		return false;
 	}
 	walk->side = (float)(16U << level);
 	walk->low--;
@@ -156,39 +150,55 @@ static int run(struct walk *walk, uint32_t level)
 	struct section_pos eye = section_of(camera_block(&walk->view->camera));
 	walk->eye = (struct section_pos){
 		eye.x >> level, CLAMP(eye.y >> level, walk->low, walk->high), eye.z >> level};
-	if (walk->connected) {
-		struct sweep *sweep = walk->sweep;
-		size_t side = 2 * (size_t)walk->radius + 1;
-		size_t bytes = side * side * (size_t)(walk->high - walk->low + 1);
-		if (alloc_reserve(&sweep->exits, &sweep->exit_capacity, bytes, 1) < 0) {
-			return -ENOMEM;
-		}
-		memset(sweep->exits, 0, bytes);
-	}
-	for (int32_t i = 0; i <= 2 * walk->radius; i++) {
-		for (int32_t k = 0; k <= 2 * walk->radius; k++) {
-			/* 0, 1, -1, 2, -2 and so on. */
-			visit_column(walk, i % 2 ? (i + 1) / 2 : -i / 2,
-				     k % 2 ? (k + 1) / 2 : -k / 2);
-		}
-	}
-	return 0;
+	return true;
 }
 
-int sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view, uint32_t level)
+/* Columns are scattered in memory, so a run of them is fetched together. */
+static void take_run(const struct walk *walk, int32_t dx, const int32_t *dz, size_t count)
+{
+	const struct grid_column *columns[RUN_COLUMNS];
+	for (size_t i = 0; i < count; i++) {
+		columns[i] = column_at(walk, dx, dz[i]);
+		__builtin_prefetch(columns[i]);
+		__builtin_prefetch((const void *)((uintptr_t)columns[i] + 64));
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (columns[i]) {
+			take_whole_column(walk->sweep, columns[i], walk->eye.y);
+		}
+	}
+}
+
+void sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view,
+	       uint32_t level)
 {
 	/* A square frustum around the cone that the turning one stays within. */
 	double to_corner = atan(hypot(view->tan_half_width, view->tan_half_height));
 	struct camera camera = view->camera;
 	camera.fov = 2 * (to_corner / radians(1) + TURN_DEGREES);
+	bool all_around = camera.fov > 175;
 	struct view wide;
 	view_init(&wide, &camera, (struct rect){0, 0, 1, 1}, 0, 0);
 	/* A coarse section counts while any part of it, seen from any part of the eye's, is in
 	 * range. */
 	uint32_t radius = level ? (view->far_distance >> level) + 3 : view->distance;
-	return run(&(struct walk){sweep, grid, &wide, .all_around = camera.fov > 175,
-				  .margin = 16 + (float)(2U << level), .radius = (int32_t)radius},
-		   level);
+	struct walk walk = {sweep, grid, &wide, .margin = 16 + (float)(2U << level),
+			    .radius = (int32_t)radius};
+	if (!begin(&walk, level)) {
+		return;
+	}
+	for (int32_t i = 0; i <= 2 * walk.radius; i++) {
+		int32_t run[RUN_COLUMNS];
+		size_t count = 0;
+		for (int32_t k = 0; k <= 2 * walk.radius; k++) {
+			run[count] = outwards(k);
+			count += all_around || column_in_frustum(&walk, outwards(i), outwards(k));
+			if (count == RUN_COLUMNS || k == 2 * walk.radius) {
+				take_run(&walk, outwards(i), run, count);
+				count = 0;
+			}
+		}
+	}
 }
 
 bool sweep_still_holds(const struct view *swept, const struct view *now)
@@ -224,10 +234,38 @@ static bool eye_touches_rock(const struct grid *grid, const struct view *view)
 	return false;
 }
 
+/* Sight may cross a column that is absent or out of range. */
+static void visit_column(const struct walk *walk, int32_t dx, int32_t dz)
+{
+	const struct grid_column *column = column_at(walk, dx, dz);
+	for (int32_t y = walk->eye.y; y >= walk->low; y--) {
+		visit_section(walk, column, dx, y, dz);
+	}
+	for (int32_t y = walk->eye.y + 1; y <= walk->high; y++) {
+		visit_section(walk, column, dx, y, dz);
+	}
+}
+
 int sweep_connected(struct sweep *sweep, const struct grid *grid, const struct view *view)
 {
-	bool connected = !eye_touches_rock(grid, view);
-	return run(&(struct walk){sweep, grid, view, connected, .margin = OVERHANG,
-				  .radius = (int32_t)view->distance},
-		   0);
+	struct walk walk = {sweep, grid, view, .margin = OVERHANG,
+			    .radius = (int32_t)view->distance};
+	if (!begin(&walk, 0) || eye_touches_rock(grid, view)) {
+		sweep_all(sweep, grid, view, 0);
+		return 0;
+	}
+	size_t side = 2 * (size_t)walk.radius + 1;
+	size_t bytes = side * side * (size_t)(walk.high - walk.low + 1);
+	if (alloc_reserve(&sweep->exits, &sweep->exit_capacity, bytes, 1) < 0) {
+		return -ENOMEM;
+	}
+	memset(sweep->exits, 0, bytes);
+	for (int32_t i = 0; i <= 2 * walk.radius; i++) {
+		for (int32_t k = 0; k <= 2 * walk.radius; k++) {
+			if (column_in_frustum(&walk, outwards(i), outwards(k))) {
+				visit_column(&walk, outwards(i), outwards(k));
+			}
+		}
+	}
+	return 0;
 }

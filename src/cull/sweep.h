@@ -24,8 +24,8 @@ int sweep_reserve(struct sweep *sweep, size_t slots);
  * Appends the sections in range that have quads and may come into the frustum while the eye stays
  * in its section and sweep_still_holds(). Level n has sections of 16 << n blocks.
  */
-int sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view,
-	      uint32_t level);
+void sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *view,
+	       uint32_t level);
 bool sweep_still_holds(const struct view *swept, const struct view *now);
 /* Appends those of level 0 that are in the frustum and can be reached, in the same order. */
 int sweep_connected(struct sweep *sweep, const struct grid *grid, const struct view *view);

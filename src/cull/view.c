@@ -36,18 +36,3 @@ void view_init(struct view *view, const struct camera *camera, struct rect rect,
 		view->planes[3][i] = view->forward[i] * view->tan_half_height - view->up[i];
 	}
 }
-
-bool view_sees_box(const struct view *view, const float low[3], const float high[3])
-{
-	for (int side = 0; side < 4; side++) {
-		const float *normal = view->planes[side];
-		float reach = 0;
-		for (int i = 0; i < 3; i++) {
-			reach += normal[i] * (normal[i] > 0 ? high[i] : low[i]);
-		}
-		if (reach < 0) {
-			return false;
-		}
-	}
-	return true;
-}

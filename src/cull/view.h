@@ -25,7 +25,22 @@ struct view {
 
 void view_init(struct view *view, const struct camera *camera, struct rect rect, uint32_t distance,
 	       uint32_t far_distance);
-/* False only if the box is wholly outside the frustum. */
-bool view_sees_box(const struct view *view, const float low[3], const float high[3]);
 /* The direction that a camera looks in. */
 void camera_forward(const struct camera *camera, double forward[3]);
+
+/* False only if the box is wholly outside the frustum. */
+static inline bool view_sees_box(const struct view *view, const float low[3], const float high[3])
+{
+	for (int side = 0; side < 4; side++) {
+		const float *normal = view->planes[side];
+		float reach = 0;
+#pragma GCC unroll 3
+		for (int i = 0; i < 3; i++) {
+			reach += normal[i] * (normal[i] > 0 ? high[i] : low[i]);
+		}
+		if (reach < 0) {
+			return false;
+		}
+	}
+	return true;
+}

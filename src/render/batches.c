@@ -16,6 +16,17 @@ struct batch {
 	uint32_t clusters, masks, page, extra;
 };
 
+/* A list being made. Each layer has a third of the items; the translucent one fills backwards. */
+struct listing {
+	struct batches *batches;
+	struct meshes *meshes;
+	const struct view *view;
+	uint32_t view_index;
+	struct section_pos eye;
+	struct batch *first[LAYER_COUNT], *end[LAYER_COUNT];
+	uint32_t quads[LAYER_COUNT];
+};
+
 void batches_finish(struct batches *batches)
 {
 	glDeleteBuffers(1, &batches->buffer.name);
@@ -31,142 +42,147 @@ static uint32_t round_up(uint32_t value, uint32_t step)
 	return (value + step - 1) / step * step;
 }
 
-static uint32_t batch_count(const struct published *mesh, enum layer layer)
-{
-	return (mesh->clusters[layer] + BATCH_CLUSTERS - 1) / BATCH_CLUSTERS;
-}
-
-static int list_meshes(struct sweep *sweep, const struct meshes *meshes, const struct view *view,
-		       bool connectivity)
-{
-	sweep->count = 0;
-	int error = connectivity ? sweep_connected(sweep, meshes->grids[0], view)
-				 : sweep_all(sweep, meshes->grids[0], view, 0);
-	for (uint32_t level = 1; level < LEVEL_COUNT && view->far_distance && !error; level++) {
-		error = sweep_all(sweep, meshes->grids[level], view, level);
-	}
-	return error;
-}
-
 /* Room for every mesh, so that moving the camera never allocates. */
-static int reserve(struct batches *batches, const struct meshes *meshes)
+static int begin(struct listing *listing)
 {
-	size_t slots = meshes->slot_capacity;
-	int error = alloc_reserve(&batches->items, &batches->item_capacity,
-				  (slots + BLOCK_BATCHES) * LAYER_COUNT +
-					  meshes->masks.size / BATCH_CLUSTERS,
+	struct batches *batches = listing->batches;
+	size_t slots = listing->meshes->slot_capacity;
+	size_t room = slots + listing->meshes->masks.size / BATCH_CLUSTERS + BLOCK_BATCHES;
+	int error = alloc_reserve(&batches->items, &batches->item_capacity, room * LAYER_COUNT,
 				  sizeof(struct batch));
-	error = error ? error : sweep_reserve(&batches->sweep, slots);
 	for (uint32_t tier = 0; tier < ORDER_TIERS && !error; tier++) {
 		batches->tiers[tier].count = 0;
 		error = alloc_reserve(&batches->tiers[tier].slots, &batches->tiers[tier].capacity,
 				      slots, sizeof(uint32_t));
 	}
-	return error;
-}
-
-/* Finds where each layer starts and which meshes need sorting, and sorts the new ones. */
-static int lay_out(struct batches *batches, struct meshes *meshes, const struct view *view,
-		   uint32_t view_index)
-{
-	struct section_pos eye = section_of(camera_block(&view->camera));
+	if (error) {
+		return error;
+	}
+	listing->first[LAYER_SOLID] = batches->items;
+	listing->first[LAYER_CUTOUT] = batches->items + room;
+	listing->first[LAYER_TRANSLUCENT] = batches->items + 3 * room - BLOCK_BATCHES;
+	memcpy(listing->end, listing->first, sizeof(listing->end));
 	batches->list_number++;
-	uint32_t counts[LAYER_COUNT] = {0};
-	uint32_t quads[LAYER_COUNT] = {0};
-	for (size_t i = 0; i < batches->sweep.count; i++) {
-		__builtin_prefetch(&meshes->slots[batches->sweep.slots[MIN(
-			i + PREFETCH, batches->sweep.count - 1)]]);
-		struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
-		for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
-			counts[layer] += batch_count(mesh, layer);
-			quads[layer] += mesh->quads[layer];
-		}
-		if (mesh->sorting) {
-			uint32_t tier = order_tier(eye, mesh->pos, mesh->level);
-			batches->tiers[tier].slots[batches->tiers[tier].count++] =
-				batches->sweep.slots[i];
-			/* One that the last list held has been kept in order. */
-			bool kept = mesh->listed_in[view_index] &&
-				    mesh->listed_in[view_index] + 1 == batches->list_number;
-			if (!kept &&
-			    meshes_sort(meshes, mesh, view_index, &view->camera, tier) < 0) {
-				return -ENOMEM;
-			}
-		}
-	}
-	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
-		/* A layer's last batch writes its draw, so even an empty layer has some. */
-		batches->first_batch[layer + 1] = batches->first_batch[layer] +
-						  round_up(MAX(counts[layer], 1U), BLOCK_BATCHES);
-		batches->first_pick[layer + 1] =
-			batches->first_pick[layer] + round_up(quads[layer], INSTANCE_QUADS);
-	}
-	return 0;
+	batches->sweep.count = 0;
+	return sweep_reserve(&batches->sweep, slots);
 }
 
 /* A bit, z << 1 | x, for each chunk column of a level 1 mesh that is drawn in full detail. */
-static uint32_t detailed_columns(const struct published *mesh, const struct meshes *meshes,
-				 const struct view *view)
+static uint32_t detailed_columns(const struct listing *listing, const struct published *mesh)
 {
+	struct column_pos centre = {listing->eye.x, listing->eye.z};
 	uint32_t bits = 0;
 	for (int32_t i = 0; i < 4; i++) {
-		struct section_pos eye = section_of(camera_block(&view->camera));
 		struct column_pos pos = {mesh->pos.x * 2 + (i & 1), mesh->pos.z * 2 + (i >> 1)};
-		if (column_in_range(pos, (struct column_pos){eye.x, eye.z}, view->distance) &&
-		    grid_column(meshes->grids[0], pos)) {
+		if (column_in_range(pos, centre, listing->view->distance) &&
+		    grid_column(listing->meshes->grids[0], pos)) {
 			bits |= 1U << i;
 		}
 	}
 	return bits;
 }
 
-static inline struct batch *add_layer(struct batch *out, const struct published *mesh,
-				      enum layer layer, uint32_t detailed, uint32_t extra)
+/* Writes the batches of `count` clusters from `first`. Returns their end. */
+static inline struct batch *write_batches(struct batch *out, const struct published *mesh,
+					  uint32_t first, uint32_t count, uint32_t page,
+					  uint32_t extra)
 {
-	uint32_t first = 0;
-	for (uint32_t earlier = 0; earlier < layer; earlier++) {
-		first += mesh->clusters[earlier];
-	}
-	for (uint32_t end = first + mesh->clusters[layer]; first < end; first += BATCH_CLUSTERS) {
+	for (uint32_t end = first + count; first < end; first += BATCH_CLUSTERS) {
 		*out++ = (struct batch){mesh->cluster_address + first,
 					(mesh->first_mask + first) << 7 |
 						MIN(end - first, BATCH_CLUSTERS),
-					detailed << 28 | mesh->pages.first, extra};
+					page, extra};
 	}
 	return out;
 }
 
-static uint32_t order_address(const struct published *mesh, uint32_t view)
+/* Enters the mesh in its tier, and sorts it unless the last list has kept it in order. */
+static int keep_sorted(struct listing *listing, struct published *mesh, uint32_t slot)
 {
-	if (!mesh->sorting) {
+	struct batches *batches = listing->batches;
+	uint32_t tier = order_tier(listing->eye, mesh->pos, mesh->level);
+	batches->tiers[tier].slots[batches->tiers[tier].count++] = slot;
+	uint32_t listed_in = mesh->listed_in[listing->view_index];
+	if (listed_in && listed_in + 1 == batches->list_number) {
 		return 0;
 	}
-	return ORDER_BIAS + mesh->order_page[view] * PAGE_TEXELS * 4 - mesh->quads[LAYER_SOLID] -
-	       mesh->quads[LAYER_CUTOUT];
+	return meshes_sort(listing->meshes, mesh, listing->view_index, &listing->view->camera,
+			   tier);
 }
 
-static void fill(struct batches *batches, struct meshes *meshes, const struct view *view,
-		 uint32_t view_index)
+static int add_mesh(struct listing *listing, uint32_t slot)
 {
-	struct batch *solid = batches->items;
-	struct batch *cutout = batches->items + batches->first_batch[LAYER_CUTOUT];
-	struct batch *translucent = batches->items + batches->first_batch[LAYER_COUNT];
-	for (size_t i = 0; i < batches->sweep.count; i++) {
-		struct published *mesh = &meshes->slots[batches->sweep.slots[i]];
-		uint32_t detailed = mesh->level == 1 ? detailed_columns(mesh, meshes, view) : 0;
-		uint32_t is_new = !mesh->listed_in[view_index];
-		mesh->listed_in[view_index] = batches->list_number;
-		solid = add_layer(solid, mesh, LAYER_SOLID, detailed, is_new);
-		cutout = add_layer(cutout, mesh, LAYER_CUTOUT, detailed, is_new);
-		translucent -= batch_count(mesh, LAYER_TRANSLUCENT);
-		add_layer(translucent, mesh, LAYER_TRANSLUCENT, detailed,
-			  order_address(mesh, view_index));
+	struct published *mesh = &listing->meshes->slots[slot];
+	uint32_t order = 0;
+	if (mesh->sorting) {
+		if (keep_sorted(listing, mesh, slot) < 0) {
+			return -ENOMEM;
+		}
+		order = ORDER_BIAS + mesh->order_page[listing->view_index] * PAGE_TEXELS * 4 -
+			mesh->quads[LAYER_SOLID] - mesh->quads[LAYER_CUTOUT];
 	}
-	/* Empty batches fill the gaps, of which the last two meet. */
-	memset(solid, 0,
-	       (size_t)(batches->items + batches->first_batch[LAYER_CUTOUT] - solid) *
-		       sizeof(*solid));
-	memset(cutout, 0, (size_t)(translucent - cutout) * sizeof(*cutout));
+	uint32_t page =
+		(mesh->level == 1 ? detailed_columns(listing, mesh) << 28 : 0) | mesh->pages.first;
+	uint32_t is_new = !mesh->listed_in[listing->view_index];
+	mesh->listed_in[listing->view_index] = listing->batches->list_number;
+
+	uint32_t first = 0;
+	for (enum layer layer = LAYER_SOLID; layer < LAYER_TRANSLUCENT; layer++) {
+		listing->end[layer] = write_batches(listing->end[layer], mesh, first,
+						    mesh->clusters[layer], page, is_new);
+		listing->quads[layer] += mesh->quads[layer];
+		first += mesh->clusters[layer];
+	}
+	uint32_t count = mesh->clusters[LAYER_TRANSLUCENT];
+	listing->first[LAYER_TRANSLUCENT] -= (count + BATCH_CLUSTERS - 1) / BATCH_CLUSTERS;
+	write_batches(listing->first[LAYER_TRANSLUCENT], mesh, first, count, page, order);
+	listing->quads[LAYER_TRANSLUCENT] += mesh->quads[LAYER_TRANSLUCENT];
+	return 0;
+}
+
+static int upload(const struct listing *listing)
+{
+	struct batches *batches = listing->batches;
+	if (!sized_buffer_fit(&batches->buffer, batches->item_capacity * sizeof(struct batch))) {
+		return -ENOMEM;
+	}
+	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+		/* A layer's last batch writes its draw, so even an empty layer has some. */
+		uint32_t count = (uint32_t)(listing->end[layer] - listing->first[layer]);
+		uint32_t padded = round_up(MAX(count, 1U), BLOCK_BATCHES);
+		memset(listing->end[layer], 0, (padded - count) * sizeof(struct batch));
+		sized_buffer_write(&batches->buffer,
+				   batches->first_batch[layer] * sizeof(struct batch),
+				   listing->first[layer], padded * sizeof(struct batch));
+		batches->first_batch[layer + 1] = batches->first_batch[layer] + padded;
+		batches->first_pick[layer + 1] = batches->first_pick[layer] +
+						 round_up(listing->quads[layer], INSTANCE_QUADS);
+	}
+	return 0;
+}
+
+static int make_list(struct listing *listing, bool connectivity)
+{
+	struct sweep *sweep = &listing->batches->sweep;
+	const struct meshes *meshes = listing->meshes;
+	const struct view *view = listing->view;
+	int error = begin(listing);
+	for (uint32_t level = 0; level < (view->far_distance ? LEVEL_COUNT : 1) && !error;
+	     level++) {
+		if (connectivity && level == 0) {
+			error = sweep_connected(sweep, meshes->grids[0], view);
+		} else {
+			sweep_all(sweep, meshes->grids[level], view, level);
+		}
+	}
+	for (size_t i = 0; i < sweep->count && !error; i++) {
+		const struct published *ahead =
+			&meshes->slots[sweep->slots[MIN(i + PREFETCH, sweep->count - 1)]];
+		__builtin_prefetch(ahead);
+		__builtin_prefetch(&ahead->sorting);
+		error = add_mesh(listing, sweep->slots[i]);
+	}
+	return error ? error : upload(listing);
 }
 
 static int sort_translucent(struct batches *batches, struct meshes *meshes, uint32_t view,
@@ -174,27 +190,18 @@ static int sort_translucent(struct batches *batches, struct meshes *meshes, uint
 {
 	int error = 0;
 	for (uint32_t tier = 0; tier < ORDER_TIERS; tier++) {
-		bool moved = order_tier_moved(tier, &batches->sorted_for, camera);
-		for (size_t i = 0; moved && i < batches->tiers[tier].count && !error; i++) {
-			error = meshes_sort(meshes, &meshes->slots[batches->tiers[tier].slots[i]],
-					    view, camera, tier);
+		const uint32_t *slots = batches->tiers[tier].slots;
+		size_t count = order_tier_moved(tier, &batches->sorted_for, camera)
+				       ? batches->tiers[tier].count
+				       : 0;
+		for (size_t i = 0; i < count && !error; i++) {
+			__builtin_prefetch(
+				meshes->slots[slots[MIN(i + PREFETCH, count - 1)]].sorting);
+			error = meshes_sort(meshes, &meshes->slots[slots[i]], view, camera, tier);
 		}
 	}
 	batches->sorted_for = *camera;
 	return error;
-}
-
-static int make_list(struct batches *batches, struct meshes *meshes, const struct view *view,
-		     uint32_t view_index, bool connectivity)
-{
-	if (reserve(batches, meshes) < 0 ||
-	    list_meshes(&batches->sweep, meshes, view, connectivity) < 0 ||
-	    lay_out(batches, meshes, view, view_index) < 0) {
-		return -ENOMEM;
-	}
-	fill(batches, meshes, view, view_index);
-	size_t bytes = batches->first_batch[LAYER_COUNT] * sizeof(struct batch);
-	return sized_buffer_write(&batches->buffer, batches->items, bytes) ? 0 : -ENOMEM;
 }
 
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
@@ -206,8 +213,10 @@ int batches_update(struct batches *batches, struct meshes *meshes, const struct 
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
 			 !sweep_still_holds(&batches->swept, view);
 	if (batches->fresh) {
+		struct listing listing = {batches, meshes, view, view_index,
+					  .eye = section_of(camera_block(&view->camera))};
+		int error = make_list(&listing, connectivity);
 		batches->swept = *view;
-		int error = make_list(batches, meshes, view, view_index, connectivity);
 		batches->revision = error ? 0 : meshes->revision;
 		if (error) {
 			return error;

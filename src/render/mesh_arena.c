@@ -109,7 +109,7 @@ int mesh_arena_take(struct mesh_arena *arena, size_t bytes, struct pages *pages)
 void mesh_arena_flush(struct mesh_arena *arena)
 {
 	if (arena->staged_count) {
-		sized_buffer_write(&arena->staging, arena->staged,
+		sized_buffer_write(&arena->staging, 0, arena->staged,
 				   arena->staged_count * sizeof(*arena->staged));
 		glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, arena->staging.name);
 		run_upload(arena->gpu, &upload_program, arena->texels, arena->labels,

@@ -238,6 +238,9 @@ void renderer_end(struct renderer *renderer)
 	if (renderer->target->surface == EGL_NO_SURFACE) {
 		/* No swap follows to start the GPU on it. */
 		glFlush();
+	} else {
+		/* A tiling GPU then need not write them to memory. */
+		glInvalidateFramebuffer(GL_FRAMEBUFFER, 2, (GLenum[]){GL_DEPTH, GL_STENCIL});
 	}
 	renderer->target = NULL;
 }

@@ -27,14 +27,11 @@ bool sized_buffer_fit(struct sized_buffer *buffer, size_t bytes)
 	return true;
 }
 
-bool sized_buffer_write(struct sized_buffer *buffer, const void *data, size_t bytes)
+void sized_buffer_write(const struct sized_buffer *buffer, size_t offset, const void *data,
+			size_t bytes)
 {
-	if (bytes > buffer->bytes && !sized_buffer_fit(buffer, bytes + bytes / 4)) {
-		return false;
-	}
 	glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
-	glBufferSubData(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)bytes, data);
-	return true;
+	glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)bytes, data);
 }
 
 bool sized_texture_fit(struct sized_texture *texture, GLenum format, uint32_t width,

@@ -15,8 +15,9 @@ struct sized_texture {
 
 /* Keeps the contents. */
 bool sized_buffer_fit(struct sized_buffer *buffer, size_t bytes);
-/* Replaces the start of it. Some drivers take milliseconds over a buffer of a new size. */
-bool sized_buffer_write(struct sized_buffer *buffer, const void *data, size_t bytes);
+/* Within its size: some drivers take milliseconds over new storage. */
+void sized_buffer_write(const struct sized_buffer *buffer, size_t offset, const void *data,
+			size_t bytes);
 /* Does not keep the contents. */
 bool sized_texture_fit(struct sized_texture *texture, GLenum format, uint32_t width,
 		       uint32_t height);

@@ -123,7 +123,7 @@ static void closed_sections_hide_all_but_the_eyes_neighbours(void **state)
 	assert_int_equal(sweep_connected(&sweep, maze.grid, &view), 0);
 	assert_in_range(sweep.count, 2, 6);
 	sweep.count = 0;
-	assert_int_equal(sweep_all(&sweep, maze.grid, &view, 0), 0);
+	sweep_all(&sweep, maze.grid, &view, 0);
 	assert_in_range(sweep.count, SIDE * SIDE * HEIGHT / 2, SIDE * SIDE * HEIGHT - 1);
 	sweep_finish(&sweep);
 	grid_destroy(maze.grid);
