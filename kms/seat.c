@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define MAX_DEVICES 128
@@ -70,6 +71,16 @@ static void dispatch(void *user)
 	}
 }
 
+/* libseat's last resort is a server of its own, which for an ordinary user waits for ever. */
+static bool is_powerless(struct libseat *handle)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+	return geteuid() != 0 &&
+	       getsockopt(libseat_get_fd(handle), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+	       peer.pid == getpid();
+}
+
 struct seat *seat_create(struct loop *loop, const struct seat_listener *listener)
 {
 	static const struct libseat_seat_listener callbacks = {on_enable, on_disable};
@@ -85,14 +96,12 @@ struct seat *seat_create(struct loop *loop, const struct seat_listener *listener
 	seat->starting = true;
 	seat->handle = libseat_open_seat(&callbacks, seat);
 	seat->starting = false;
-	if (seat->handle) {
+	if (seat->handle && !is_powerless(seat->handle)) {
 		seat->watch =
 			loop_watch(loop, libseat_get_fd(seat->handle), POLLIN, dispatch, seat);
 	}
 	if (!seat->watch) {
-		int error = errno;
 		seat_destroy(seat);
-		errno = error;
 		return NULL;
 	}
 	loop_timer_set(loop, &seat->drain, 0);

@@ -3,6 +3,8 @@
 #include "tests/support/kms_rig.h"
 
 #include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void card_with_a_monitor_is_preferred(void **state)
 {
@@ -189,6 +191,22 @@ static void survey_counts_free_outputs(void **state)
 	assert_false(fake.seat_taken);
 }
 
+/* Mesa's steps, on a descriptor that no longer answers as a card. */
+static void lost_card_still_maps_a_buffer(void **state)
+{
+	(void)state;
+	int fd = memfd_create("card", MFD_CLOEXEC);
+	struct drm_mode_map_dumb map = {.handle = 1};
+	assert_int_equal(drmIoctl(fd, DRM_IOCTL_VERSION, &(struct drm_version){0}), -1);
+	assert_int_equal(drmIoctl(fd, DRM_IOCTL_MODE_MAP_DUMB, &map), 0);
+	uint8_t *pixels =
+		mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)map.offset);
+	assert_true(pixels != MAP_FAILED);
+	assert_int_equal(++pixels[MIB - 1], 1);
+	munmap(pixels, MIB);
+	close(fd);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -204,6 +222,7 @@ int main(void)
 		RIG_TEST(last_program_is_given_time_to_exit),
 		RIG_TEST(missing_seat_names_the_remedy),
 		RIG_TEST(survives_a_lost_seat_and_a_gpu_reset),
+		cmocka_unit_test(lost_card_still_maps_a_buffer),
 		RIG_TEST(survey_counts_free_outputs),
 	};
 	return test_main(tests);

@@ -5,6 +5,13 @@
 # The words that go before the program, to run it as somebody else.
 as_user=
 
+# Compiling shaders is most of a start under emulation, so the VMs hand their caches on.
+export MESA_SHADER_CACHE_DIR=/tmp/shaders
+mkdir /tmp/shaders
+for archive in "$BUILD"/tests/vm/*.out/shaders.tar; do
+	[ ! -f "$archive" ] || tar -xf "$archive" -C /tmp/shaders
+done
+
 voxkiosk() {
 	$as_user "$BUILD/voxkiosk" "$@"
 }
@@ -19,7 +26,9 @@ start() {
 		$as_user "$BUILD/voxkiosk" run --verbose --socket /tmp/control "$@" &
 		echo $! >/tmp/pid
 		wait $!
-		echo "exit status $?"
+		status=$?
+		tar -cf /out/shaders.part -C /tmp/shaders . && mv /out/shaders.part /out/shaders.tar
+		echo "exit status $status"
 	) >>"$log" 2>&1 &
 	until [ -s /tmp/pid ]; do usleep 10000; done
 	read -r pid </tmp/pid
@@ -46,7 +55,7 @@ use_seatd() {
 	chmod 755 /root
 	mkdir -p /tmp/nobody
 	cp "$BUILD/voxkiosk" /tmp/nobody
-	chown nobody /tmp/nobody
+	chown -R nobody /tmp/nobody /tmp/shaders
 	BUILD=/tmp/nobody
 	as_user="setpriv --reuid nobody --regid nogroup --groups video env -C / HOME=/tmp/nobody"
 }
