@@ -51,7 +51,7 @@ struct settings {
 	double fov;
 	int32_t distance, far_distance; /* in chunks, or SETTING_UNSET */
 	int32_t time;                   /* ticks, or SETTING_UNSET */
-	int32_t day_length_s; /* 0 keeps the time of day */
+	int32_t day_length_s;           /* 0 keeps the time of day */
 	struct extent size;
 	uint32_t color;     /* enum target_color */
 	uint32_t without;   /* enum stage bits */

@@ -173,7 +173,7 @@ void sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *
 	       uint32_t level)
 {
 	/* A square frustum around the cone that the turning one stays within. */
-	double to_corner = atan(hypot(view->tan_half_width, view->tan_half_height));
+	double to_corner = (double)atanf(hypotf(view->tan_half_width, view->tan_half_height));
 	struct camera camera = view->camera;
 	camera.fov = 2 * (to_corner / radians(1) + TURN_DEGREES);
 	bool all_around = camera.fov > 175;

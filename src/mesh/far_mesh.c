@@ -55,7 +55,7 @@ static int32_t shape_index(struct packer *packer, enum face facing, uint32_t hei
 		float s = corner == 1 || corner == 2 ? 1 : 0;
 		float t = corner >= 2 ? 1 : 0;
 		shape.corner[i].x = facing >= FACE_WEST ? plane : s;
-		shape.corner[i].y = t * (float)(height_steps * FAR_HEIGHT_STEP) / FAR_CELL_STEPS;
+		shape.corner[i].y = t * (float)height_steps * FAR_HEIGHT_STEP / FAR_CELL_STEPS;
 		shape.corner[i].z = facing >= FACE_WEST ? s : facing >= FACE_NORTH ? plane : t;
 		shape.corner[i].u = s;
 		shape.v[i] = t;

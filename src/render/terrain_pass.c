@@ -268,7 +268,8 @@ int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments
 			     const struct view *view, uint32_t view_index)
 {
 	/* A view's first frame does without, so that a still waits for fewer programs. */
-	pass->splatting = pass->occlusion && gpu_caps(pass->gpu)->slow_rasteriser && pass->views[view_index].masks.name;
+	pass->splatting = pass->occlusion && gpu_caps(pass->gpu)->slow_rasteriser &&
+			  pass->views[view_index].masks.name;
 	if (pass->splatting) {
 		/* Such a GPU is slow to clear as well: let it begin while the list is made. */
 		glFlush();

@@ -135,7 +135,7 @@ int main(void)
 		cmocka_unit_test(outside_text_stays_text),
 		cmocka_unit_test(a_failed_write_keeps_the_old_file),
 		cmocka_unit_test(a_link_is_written_through_and_stays),
-cmocka_unit_test(a_picture_survives_png),
+		cmocka_unit_test(a_picture_survives_png),
 	};
 	return test_main(tests);
 }
