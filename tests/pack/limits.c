@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "pack/font.h"
+#include "pack/internal.h"
 
 #include <endian.h>
 #include <fcntl.h>
@@ -21,6 +22,13 @@
 #define FONT "assets/minecraft/font/default.json"
 
 static struct rlimit uncapped_memory, uncapped_time;
+
+/* Otherwise AddressSanitizer ends the program at the first allocation that the cap refuses. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+	return "allocator_may_return_null=1";
+}
 
 /* On top of what the process has used so far, which under a sanitizer is a great deal. */
 static void cap(void)
@@ -185,6 +193,23 @@ static void a_picture_too_large_is_not_decoded(void **state)
 	test_pack_close(pack);
 }
 
+/* Really decoding 2 GiB would take too long, so the count is set. */
+static void totals_past_a_limit(void **state)
+{
+	(void)state;
+	struct pack *pack = test_pack_open(pack_with_a_cube(), NULL);
+	struct quad_shape shape = {0};
+	while (pack_add_shape(pack, &shape) >= 0) {
+		shape.color++;
+	}
+	assert_non_null(strstr(test_pack_state(pack, "test:b")->problem, "limit of 196608"));
+	pack->stack.image_bytes = STACK_MAX_IMAGE_BYTES;
+	test_log_clear();
+	assert_null(pack_image(pack, "block/dirt"));
+	assert_int_equal(test_log_count("over the limit of 2 GiB"), 1);
+	test_pack_close(pack);
+}
+
 static void too_many_packs_and_folders(void **state)
 {
 	(void)state;
@@ -221,6 +246,7 @@ int main(void)
 		cmocka_unit_test_teardown(parents_and_references_that_never_end, uncap),
 		cmocka_unit_test_teardown(files_too_large_are_not_read, uncap),
 		cmocka_unit_test_teardown(a_picture_too_large_is_not_decoded, uncap),
+		cmocka_unit_test(totals_past_a_limit),
 		cmocka_unit_test(too_many_packs_and_folders),
 	};
 	return test_main(tests);
