@@ -146,14 +146,16 @@ static int upload(const struct listing *listing)
 	if (!sized_buffer_fit(&batches->buffer, batches->item_capacity * sizeof(struct batch))) {
 		return -ENOMEM;
 	}
+	/* Its size stays the same, since some drivers take milliseconds over new storage. */
+	glBindBuffer(GL_COPY_WRITE_BUFFER, batches->buffer.name);
 	for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
 		/* A layer's last batch writes its draw, so even an empty layer has some. */
 		uint32_t count = (uint32_t)(listing->end[layer] - listing->first[layer]);
 		uint32_t padded = round_up(MAX(count, 1U), BLOCK_BATCHES);
 		memset(listing->end[layer], 0, (padded - count) * sizeof(struct batch));
-		sized_buffer_write(&batches->buffer,
-				   batches->first_batch[layer] * sizeof(struct batch),
-				   listing->first[layer], padded * sizeof(struct batch));
+		glBufferSubData(GL_COPY_WRITE_BUFFER,
+				(GLintptr)(batches->first_batch[layer] * sizeof(struct batch)),
+				(GLsizeiptr)(padded * sizeof(struct batch)), listing->first[layer]);
 		batches->first_batch[layer + 1] = batches->first_batch[layer] + padded;
 		batches->first_pick[layer + 1] = batches->first_pick[layer] +
 						 round_up(listing->quads[layer], INSTANCE_QUADS);

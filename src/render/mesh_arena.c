@@ -3,7 +3,6 @@
 #include "base/util.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define ROW_PAGES (ARENA_WIDTH / PAGE_TEXELS)
@@ -59,6 +58,7 @@ static int grow(struct mesh_arena *arena)
 		return -ENOMEM;
 	}
 	if (old_pages) {
+		mesh_arena_flush(arena);
 		mesh_arena_bind(arena);
 		run_upload(arena->gpu, &grow_program, made[0], made[1], old_pages);
 	}
@@ -71,18 +71,16 @@ static int grow(struct mesh_arena *arena)
 int mesh_arena_init(struct mesh_arena *arena, struct gpu *gpu)
 {
 	*arena = (struct mesh_arena){.gpu = gpu, .flush_number = 1};
-	arena->staged = malloc(STAGING_PAGES * sizeof(*arena->staged));
 	/* Page 0 stays zero, for shaders to read where they have nothing else. */
 	static const uint8_t zeros[PAGE_BYTES];
 	struct pages blank;
-	if (!arena->staged ||
-	    !sized_buffer_fit(&arena->staging, STAGING_PAGES * sizeof(*arena->staged)) ||
+	if (!sized_buffer_fit(&arena->staging, STAGING_PAGES * sizeof(*arena->staged)) ||
 	    mesh_arena_take(arena, PAGE_BYTES, &blank) < 0) {
 		return -ENOMEM;
 	}
-	mesh_arena_write(arena, &blank, 0, (struct page_label){{0}},
-			 (struct arena_bytes){zeros, sizeof(zeros)}, (struct arena_bytes){0});
-	return 0;
+	return mesh_arena_write(arena, &blank, 0, (struct page_label){{0}},
+				(struct arena_bytes){zeros, sizeof(zeros)},
+				(struct arena_bytes){0});
 }
 
 void mesh_arena_finish(struct mesh_arena *arena)
@@ -90,7 +88,6 @@ void mesh_arena_finish(struct mesh_arena *arena)
 	glDeleteTextures(2, (GLuint[]){arena->texels, arena->labels});
 	glDeleteBuffers(1, &arena->staging.name);
 	ranges_finish(&arena->ranges);
-	free(arena->staged);
 }
 
 int mesh_arena_take(struct mesh_arena *arena, size_t bytes, struct pages *pages)
@@ -109,9 +106,11 @@ int mesh_arena_take(struct mesh_arena *arena, size_t bytes, struct pages *pages)
 void mesh_arena_flush(struct mesh_arena *arena)
 {
 	if (arena->staged_count) {
-		sized_buffer_write(&arena->staging, 0, arena->staged,
-				   arena->staged_count * sizeof(*arena->staged));
 		glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, arena->staging.name);
+		glFlushMappedBufferRange(
+			GL_SHADER_STORAGE_BUFFER, 0,
+			(GLsizeiptr)(arena->staged_count * sizeof(*arena->staged)));
+		glUnmapBuffer(GL_SHADER_STORAGE_BUFFER);
 		run_upload(arena->gpu, &upload_program, arena->texels, arena->labels,
 			   arena->staged_count);
 		arena->staged_count = 0;
@@ -144,19 +143,37 @@ static size_t drain(struct arena_bytes *from, uint8_t *to, size_t room)
 	return size;
 }
 
-void mesh_arena_write(struct mesh_arena *arena, struct pages *pages, uint32_t skip,
-		      struct page_label label, struct arena_bytes head, struct arena_bytes tail)
+/* NULL if the driver has no memory for the staging buffer. */
+static struct staged_page *stage_page(struct mesh_arena *arena)
+{
+	if (arena->staged_count == STAGING_PAGES) {
+		mesh_arena_flush(arena);
+	}
+	if (!arena->staged_count) {
+		/* Invalidated, so that the driver need not wait for the last lot. */
+		glBindBuffer(GL_COPY_WRITE_BUFFER, arena->staging.name);
+		arena->staged =
+			glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)arena->staging.bytes,
+					 GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT |
+						 GL_MAP_FLUSH_EXPLICIT_BIT);
+	}
+	return arena->staged ? &arena->staged[arena->staged_count++] : NULL;
+}
+
+int mesh_arena_write(struct mesh_arena *arena, struct pages *pages, uint32_t skip,
+		     struct page_label label, struct arena_bytes head, struct arena_bytes tail)
 {
 	settle(arena, pages);
 	for (uint32_t page = pages->first + skip; head.size || tail.size; page++) {
-		if (arena->staged_count == STAGING_PAGES) {
-			mesh_arena_flush(arena);
+		struct staged_page *staged = stage_page(arena);
+		if (!staged) {
+			return -ENOMEM;
 		}
-		struct staged_page *staged = &arena->staged[arena->staged_count++];
 		staged->page = page;
 		staged->label = label;
 		size_t filled = drain(&head, staged->bytes, PAGE_BYTES);
 		drain(&tail, staged->bytes + filled, PAGE_BYTES - filled);
 	}
 	pages->staged_in = arena->flush_number;
+	return 0;
 }

@@ -44,7 +44,7 @@ struct mesh_arena {
 	GLuint texels, labels;
 	struct sized_buffer staging;
 	struct ranges ranges;
-	struct staged_page *staged;
+	struct staged_page *staged; /* `staging`, mapped while any is staged */
 	uint32_t staged_count;
 	uint32_t flush_number;
 };
@@ -56,16 +56,17 @@ void mesh_arena_finish(struct mesh_arena *arena);
 int mesh_arena_take(struct mesh_arena *arena, size_t bytes, struct pages *pages);
 void mesh_arena_give(struct mesh_arena *arena, struct pages *pages);
 
-/*
- * Writes from the start of page `skip` of `pages`: `head`, then `tail` right after it. The rest of
- * the last page is lost.
- */
 struct arena_bytes {
 	const void *data;
 	size_t size;
 };
-void mesh_arena_write(struct mesh_arena *arena, struct pages *pages, uint32_t skip,
-		      struct page_label label, struct arena_bytes head, struct arena_bytes tail);
+
+/*
+ * Writes from the start of page `skip` of `pages`: `head`, then `tail` right after it. The rest of
+ * the last page is lost.
+ */
+int mesh_arena_write(struct mesh_arena *arena, struct pages *pages, uint32_t skip,
+		     struct page_label label, struct arena_bytes head, struct arena_bytes tail);
 /* Makes every write so far visible to shaders. */
 void mesh_arena_flush(struct mesh_arena *arena);
 void mesh_arena_bind(const struct mesh_arena *arena);

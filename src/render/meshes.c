@@ -172,9 +172,8 @@ static int place(struct meshes *meshes, struct published *published, struct sect
 	struct page_label label = {{(uint32_t)pos.x << 10 | ((uint32_t)pos.y & 1023),
 				    (uint32_t)pos.z << 10 | level, shades,
 				    shades + (mesh->shade_count + 1) / 2}};
-	mesh_arena_write(&meshes->arena, &published->pages, 0, label, texels,
-			 (struct arena_bytes){meshes->scratch, cluster_bytes});
-	return 0;
+	return mesh_arena_write(&meshes->arena, &published->pages, 0, label, texels,
+				(struct arena_bytes){meshes->scratch, cluster_bytes});
 }
 
 static uint32_t slot_at(const struct meshes *meshes, struct section_pos pos, uint32_t level)
@@ -242,10 +241,11 @@ int meshes_update_shapes(struct meshes *meshes, const struct pack *pack)
 	for (uint32_t i = first; i < count; i++) {
 		((struct quad_shape *)meshes->scratch)[i - first] = *pack_shape(pack, i);
 	}
-	mesh_arena_write(&meshes->arena, &meshes->shapes, first / RUN * RUN_PAGES, no_label,
-			 (struct arena_bytes){meshes->scratch, bytes}, no_bytes);
-	meshes->shape_count = count;
-	return 0;
+	int error =
+		mesh_arena_write(&meshes->arena, &meshes->shapes, first / RUN * RUN_PAGES, no_label,
+				 (struct arena_bytes){meshes->scratch, bytes}, no_bytes);
+	meshes->shape_count = error ? 0 : count;
+	return error;
 }
 
 int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
@@ -272,9 +272,10 @@ int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
 	for (uint32_t i = 0; i < count; i++) {
 		order[i] += mesh->quads[LAYER_SOLID] + mesh->quads[LAYER_CUTOUT];
 	}
-	mesh_arena_write(&meshes->arena, pages, 0, no_label,
-			 (struct arena_bytes){order, order_bytes}, no_bytes);
+	int error = mesh_arena_write(&meshes->arena, pages, 0, no_label,
+				     (struct arena_bytes){order, order_bytes}, no_bytes);
 	memcpy(last, eye, sizeof(eye));
+	last[0] = error ? NAN : last[0]; /* which equals no eye */
 	mesh->order_page[view] = pages->first;
-	return 0;
+	return error;
 }

@@ -27,13 +27,6 @@ bool sized_buffer_fit(struct sized_buffer *buffer, size_t bytes)
 	return true;
 }
 
-void sized_buffer_write(const struct sized_buffer *buffer, size_t offset, const void *data,
-			size_t bytes)
-{
-	glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
-	glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)bytes, data);
-}
-
 bool sized_texture_fit(struct sized_texture *texture, GLenum format, uint32_t width,
 		       uint32_t height)
 {

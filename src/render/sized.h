@@ -15,9 +15,6 @@ struct sized_texture {
 
 /* Keeps the contents. */
 bool sized_buffer_fit(struct sized_buffer *buffer, size_t bytes);
-/* Within its size: some drivers take milliseconds over new storage. */
-void sized_buffer_write(const struct sized_buffer *buffer, size_t offset, const void *data,
-			size_t bytes);
 /* Does not keep the contents. */
 bool sized_texture_fit(struct sized_texture *texture, GLenum format, uint32_t width,
 		       uint32_t height);
