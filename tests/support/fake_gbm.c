@@ -1,4 +1,4 @@
-#include "tests/support/fake_kms.h"
+#include "tests/support/fake_kms_parts.h"
 #include "tests/support/test.h"
 
 #include <drm_fourcc.h>

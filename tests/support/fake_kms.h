@@ -77,18 +77,3 @@ void fake_kms_lose_flips(void);
 /* Another VT takes the display and sets its own state; or gives it back. */
 void fake_kms_switch_vt(bool ours);
 void fake_kms_lose_seat(void);
-
-/* For fake_gbm.c: the calls of `fake_kms_ops` that allocate, and what they need to know. */
-bool fake_kms_is_on_screen(uint32_t handle);
-struct gbm_device *fake_gbm_create(int fd);
-void fake_gbm_destroy(struct gbm_device *device);
-struct gbm_surface *fake_surface_create(struct gbm_device *device,
-					const struct kms_allocation *allocation);
-void fake_surface_destroy(struct gbm_surface *surface);
-struct gbm_bo *fake_surface_lock(struct gbm_surface *surface);
-void fake_surface_release(struct gbm_surface *surface, struct gbm_bo *bo);
-struct gbm_bo *fake_bo_create(struct gbm_device *device, const struct kms_allocation *allocation);
-void fake_bo_destroy(struct gbm_bo *bo);
-void fake_bo_describe(struct gbm_bo *bo, struct drm_mode_fb_cmd2 *description);
-void fake_bo_set_user_data(struct gbm_bo *bo, void *data,
-			   void (*destroyed)(struct gbm_bo *bo, void *data));
