@@ -131,7 +131,7 @@ Both *--key* _value_ and *--key*=_value_ work. A switch also takes *=yes* or
 
 *--workers* _N_
 	Worker threads, up to 64. The default is one for each allowed CPU; *run*
-	leaves one CPU to the display.
+	leaves one CPU to the display, and so does any command with more than 8.
 
 *--without* _LIST_
 	Skips stages, for comparison: *merge*, *connectivity*, *occlusion*,
@@ -312,7 +312,7 @@ follow it. The limits are 4096 bytes a line, 4 MiB a tour, 16 callers at a time,
 	GPU and streaming left out of the times. With *--speed*, frames follow
 	each other at once, their times include the streaming, and *holes*
 	sums over the frames the columns not yet shown within 16 chunks, or half of
-	*--distance* if that is less.
+	*--distance* if that is less. *--verbose* logs each frame's time.
 
 *entities*
 	Sightline tests of mob-sized boxes.
@@ -340,6 +340,10 @@ SIGINT and SIGTERM end *run* and restore the console. SIGHUP is the same as
 
 *NOTIFY_SOCKET*, *WATCHDOG_USEC*
 	Set by systemd, for readiness and the watchdog.
+
+*VOXKIOSK_SPLATS*
+	1 draws small quads in compute shaders, and 0 with the rasteriser. Unset,
+	that is done only on GPUs whose rasteriser is known to be slow.
 
 *TZ*
 	The time zone of *--screen-off*.

@@ -13,7 +13,8 @@
 #define LAP_RADIUS 24.0
 #define USUAL_HEIGHT 25.0
 #define WARM_UP_FRAMES 12
-#define MOST_FRAMES 600
+#define LAP_FRAMES 600
+#define FLYING_FRAMES 3000
 #define LONGEST_NS (6 * NS_PER_S) /* where --frames does not say */
 #define GROUND_EASE 0.1
 #define HOLE_RADIUS 16U
@@ -83,6 +84,7 @@ static int time_frame(struct frame_bench *bench)
 	gpu_finish(parts->gpu);
 	int64_t frame_ns = clock_now_ns() - start_ns;
 	bench->allocations += alloc_count() - allocations;
+	log_debug("frame %zu took %.3f ms", bench->frame.count, (double)frame_ns / NS_PER_MS);
 	error = error ? error : samples_add(&bench->frame, frame_ns);
 	error = error ? error : samples_add(&bench->cpu, cpu_ns);
 	int64_t quads = (int64_t)renderer_stats(parts->renderer).quads_drawn;
@@ -180,8 +182,9 @@ static int measure(struct frame_bench *bench, json_t *result)
 		return error;
 	}
 	int64_t affordable = LONGEST_NS / MAX(samples_percentile(&bench->frame, 50), 1);
+	int64_t most = options->speed > 0 ? FLYING_FRAMES : LAP_FRAMES;
 	int32_t frames = options->frames ? options->frames
-					 : (int32_t)CLAMP(affordable, WARM_UP_FRAMES, MOST_FRAMES);
+					 : (int32_t)CLAMP(affordable, WARM_UP_FRAMES, most);
 	bench->frame.count = bench->cpu.count = bench->quads.count = 0;
 	bench->allocations = 0;
 	error = options->speed > 0 ? fly_straight(bench, frames) : fly_lap(bench, frames);

@@ -11,6 +11,17 @@
 #define MAX_DEVICES 16
 #define MAX_MODIFIERS 128
 
+#ifdef __SANITIZE_ADDRESS__
+#include <dlfcn.h>
+
+/* Unloading a driver would make all that its globals point to look leaked. */
+int dlclose(void *library)
+{
+	(void)library;
+	return 0;
+}
+#endif
+
 static bool has_word(const char *list, const char *word)
 {
 	size_t length = strlen(word);
