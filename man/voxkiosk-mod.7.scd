@@ -92,9 +92,8 @@ mod listens to costs nothing.
 
 *mesh_visibility*
 	For each section, before it is meshed and when its snapshot changes. Hides
-	the section, cells or faces, and can set a floor on the light. It runs
-	within a frame's budget, so a slow mod delays meshes and not flips, as long
-	as a single call is short. Far terrain follows it too.
+	the section, cells or faces, and can set a floor on the light. Far terrain
+	follows it too. See *TIMING*.
 
 *add_section_geometry*
 	For each build of a section, empty ones included. Adds quads. With
@@ -108,18 +107,38 @@ mod listens to costs nothing.
 	When the eye is inside a block or a fluid. Can cancel what that would draw.
 
 *extract_level_render_state*
-	For each view of each frame. Reads the camera and the ground, and puts
-	values in the frame's store. Mods that depend on it can read them.
+	For each view of each frame. Reads the camera, its frustum and distances,
+	the fog and the ground, and puts values in the frame's store. Mods that
+	depend on it can read them. It is not told what terrain hides.
 
 *draw*
 	After extraction. Reads the store, and draws lines, boxes, textured quads
-	and text. It has no route to the world.
+	and text: before or after translucent terrain, or over everything. It can
+	test and write depth and stencil, and fade by the scene's depth. It has no
+	route to the world.
 
 *configure_main_render_target*
 	Whenever the main target is made again. Can ask for stencil.
 
 A section's snapshot is its own cells and one more all around. Ids of states and
 biomes differ from run to run, so name blocks with *vox_state_set()*.
+
+# TIMING
+
+Visibility listeners, and geometry listeners that are not *VOX_WORKER_SAFE*, run
+between frames on the thread that draws. It looks for a due frame about every
+millisecond, but only between sections: a call is never interrupted. A frame can
+therefore start late by the time that all mods take for two sections, one near
+and one far.
+
+While that time and the drawing fit in one refresh, a slow mod delays meshes and
+no flip. Beyond it, flips are missed for as long as terrain is being built. Keep
+a call under a millisecond; the examples take microseconds. Fuel ends a wasm
+call after 4 to 9 ms on a server processor, and later on a slower one, so it
+stops a runaway call but does not guarantee the flip. Nothing ends a native call.
+
+The overlay, extract and draw listeners are part of each frame, and add their
+whole time to it.
 
 # EXAMPLES
 
@@ -157,6 +176,8 @@ Each fault gives one message that names the mod, and the world is still drawn.
 - A panic, a trap or running out of fuel drops the call's output and turns that
   listener off until mods are reloaded. What it had decided for the terrain is
   built again without it.
+- After a trap or running out of fuel, a wasm mod's other listeners on that
+  thread go on in a new instance, with its variables as setup left them.
 - A fault in the target listener also refuses the target that was being made.
 
 # PROTECTION

@@ -211,7 +211,8 @@ static inline int32_t vox_set_has(struct vox_call *call, int32_t set, uint32_t s
 
 /*
  * The key of a pack's texture, such as "minecraft:block/stone". Key 0 is plain white. A key made in
- * setup lasts as long as the mod; any other is refused once the packs have been reloaded.
+ * setup lasts as long as the mod; any other is refused once the packs have been reloaded. The
+ * target listener cannot make one.
  */
 static inline int32_t vox_texture(struct vox_call *call, const char *name)
 {
@@ -220,8 +221,7 @@ static inline int32_t vox_texture(struct vox_call *call, const char *name)
 
 /* Setup: once, before any other listener, and again in each further wasm instance. */
 
-/* The operator's `--mod-set ID.KEY=VALUE`, as a text; or VOX_ABSENT. Letter case is not compared.
- */
+/* The text of the operator's `--mod-set ID.KEY=VALUE`, in any letter case; or VOX_ABSENT. */
 static inline int32_t vox_setting(struct vox_call *call, const char *key, char *value, size_t size)
 {
 	return vox_host(call, VOX_OP_SETTING, 0, key, vox_length(key), value, size);
@@ -330,8 +330,7 @@ enum vox_section_tag {
 
 struct vox_section_visibility {
 	uint32_t tag; /* enum vox_section_tag */
-	/* Floors, 0 to 15, on the light that it is drawn in: what hiding lays bare is often dark.
-	 */
+	/* Floors, 0 to 15, on its light: what hiding lays bare is often dark. */
 	uint8_t min_sky_light, min_block_light;
 	uint8_t reserved[2];
 };
@@ -474,21 +473,30 @@ static inline int32_t vox_tint_cells(struct vox_call *call, const struct vox_cel
 
 /* Frames: for each view, the overlay listeners if one is due, then extract, then draw. */
 
+/*
+ * What is visible is a frustum, out to a distance. With f, r and u the products of an eye-relative
+ * point with `forward`, `right` and `up`, it is r / (f * tan_half_width) of the way from the middle
+ * of the view to its right edge, and u / (f * tan_half_height) of the way to its top. What terrain
+ * hides is settled later, on the GPU: use the depth test or `reads_depth` of vox_style.
+ */
 struct vox_frame {
 	uint32_t size;
 	uint32_t view;          /* of a split screen, from 0 */
 	uint64_t sequence;      /* of the frame */
 	double x, y, z;         /* the eye */
 	double yaw, pitch, fov; /* degrees; yaw 0 looks south and 90 west, pitch 90 down */
-	double seconds;         /* of animation: still in a picture, even in a recording */
+	double seconds;         /* of animation: fixed in a picture, stepped in a recording */
 	int64_t day_ticks;
 	float forward[3], right[3], up[3];
-	float fog_color[3], fog_start, fog_end;
-	uint32_t width, height; /* of the view, in pixels */
-	uint32_t distance;      /* of what is drawn in full detail, in chunks */
+	float tan_half_width, tan_half_height;
+	float fog_color[3], fog_start, fog_end; /* the last two are blocks from the eye */
+	uint32_t width, height;                 /* of the view, in pixels */
+	uint32_t distance;                      /* of what is drawn in full detail, in chunks */
+	uint32_t far_distance;                  /* of simplified terrain, or 0 */
 	uint32_t overlay_state; /* the block around the eye that fills the view, or air */
 	uint32_t overlay_cancelled;
 	uint32_t has_stencil;
+	uint32_t reserved;
 	char dimension[64]; /* "minecraft:overworld" */
 };
 
@@ -610,9 +618,9 @@ static inline int32_t vox_get(struct vox_call *call, int32_t key, void *value, s
  */
 
 enum vox_stage {
-	VOX_AFTER_OPAQUE,
-	VOX_AFTER_TRANSLUCENT,
-	VOX_OVERLAY
+	VOX_AFTER_OPAQUE,      /* water, glass and clouds are drawn over it */
+	VOX_AFTER_TRANSLUCENT, /* only the block or fluid around the eye is */
+	VOX_OVERLAY            /* only the host's captions are */
 };
 
 enum vox_compare {
@@ -660,8 +668,7 @@ struct vox_style {
 	 */
 	uint8_t reads_depth;
 	float gap[2], gap_alpha[2];
-	float boost; /* 0 to 1000: colours give 1 + boost times their light, for float and HDR
-			frames */
+	float boost; /* 0 to 1000: in float and HDR frames, light is multiplied by 1 + boost */
 };
 
 struct vox_line {

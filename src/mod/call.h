@@ -14,10 +14,9 @@ struct mod_call {
 	/* Host writes, which wait for mod_call_commit(). */
 	uint32_t refresh, value;
 
-	int error; /* -EINVAL or -ENOMEM once the output is refused */
-	/* Of the last operation: the bytes that it wrote, and fuel for work that its sizes do not
-	 * show. */
-	uint32_t replied, cost;
+	int error;        /* -EINVAL or -ENOMEM once the output is refused */
+	uint32_t replied; /* bytes that the last operation wrote */
+	uint32_t cost;    /* its fuel for work that the sizes of its buffers do not show */
 	char why[WIRE_WHY_BYTES];
 };
 

@@ -91,8 +91,7 @@ static void convert_quad(const struct mod_call *call, const void *items, uint32_
 		memcpy(command->quad.uv[i], &quad->corner[i].u, sizeof(command->quad.uv[i]));
 	}
 	if (quad->texture) {
-		/* Block textures are sprites, which animate; so is the placeholder for a missing
-		 * one. */
+		/* Block textures, which animate, and the placeholder are sprites. */
 		const char *name = mods_texture_name(call->mod->mods, quad->texture);
 		command->quad.image = strstr(name, "block/") ? NULL : pack_image(call->pack, name);
 		command->quad.sprite =

@@ -28,8 +28,7 @@ struct engine_call {
 	int32_t result;
 };
 
-/* Of a module as it was written. The first call loads the engine: -ENOENT if it is not installed.
- */
+/* Of a module before metering. The first call loads the engine: -ENOENT if there is none. */
 int engine_validate(const void *module, size_t size, char why[ENGINE_WHY_BYTES]);
 
 /* `metered` outlives the instance. */

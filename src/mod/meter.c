@@ -258,11 +258,12 @@ static void rewrite_code(struct meter *m)
 
 static void rewrite_section(struct module *module, enum section_id id)
 {
-	static void (*const checks[SECTION_TAG])(struct meter *) = {[SECTION_TYPE] = check_type,
-								    [SECTION_IMPORT] = check_import,
-								    [SECTION_ELEMENT] =
-									    check_element,
-								    [SECTION_DATA] = check_data};
+	static void (*const checks[SECTION_TAG])(struct meter *) = {
+		[SECTION_TYPE] = check_type,
+		[SECTION_IMPORT] = check_import,
+		[SECTION_ELEMENT] = check_element,
+		[SECTION_DATA] = check_data,
+	};
 	struct meter *m = &module->meter;
 	m->in = module->sections[id];
 	meter_put_byte(m, id);

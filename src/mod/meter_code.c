@@ -92,8 +92,7 @@ static void put_const(struct meter *m, uint32_t value)
 	meter_put_number(m, value);
 }
 
-/* The stack holds the counter and an amount. Stores their difference, and traps if it is negative.
- */
+/* The stack holds the counter and an amount. Stores their difference; a negative one traps. */
 static void put_spend(struct meter *m, enum meter_global counter)
 {
 	static const uint8_t trap_if_negative[] = {

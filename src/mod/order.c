@@ -14,7 +14,8 @@ struct sorting {
 	uint32_t depth, count;
 };
 
-bool mod_next_dependency(const char **depends, char id[256])
+/* Copies the next of a manifest's `depends` into `id`, and moves on. False after the last. */
+static bool next_dependency(const char **depends, char id[256])
 {
 	*depends += strspn(*depends, SEPARATORS);
 	size_t length = strcspn(*depends, SEPARATORS);
@@ -27,7 +28,7 @@ bool mod_next_dependency(const char **depends, char id[256])
 bool mod_depends_on(const struct mod *mod, const char *id)
 {
 	char each[256];
-	for (const char *rest = mod->manifest.depends; mod_next_dependency(&rest, each);) {
+	for (const char *rest = mod->manifest.depends; next_dependency(&rest, each);) {
 		if (strcmp(each, id) == 0) {
 			return true;
 		}
@@ -48,7 +49,7 @@ static struct mod *find(const struct mods *mods, const char *id)
 bool mod_check_dependencies(struct mod *mod)
 {
 	char id[256];
-	for (const char *rest = mod->manifest.depends; mod_next_dependency(&rest, id);) {
+	for (const char *rest = mod->manifest.depends; next_dependency(&rest, id);) {
 		if (!find(mod->mods, id)) {
 			mod_fail(mod, "it depends on the mod %s, which is not loaded", id);
 			return false;
@@ -96,7 +97,7 @@ static void visit(struct sorting *sorting, struct mod *mod)
 	sorting->path[sorting->depth++] = mod;
 	char id[256];
 	for (const char *rest = mod->manifest.depends;
-	     !mod->failed && mod_next_dependency(&rest, id);) {
+	     !mod->failed && next_dependency(&rest, id);) {
 		struct mod *dependency = find(sorting->mods, id);
 		if (dependency) {
 			visit(sorting, dependency);

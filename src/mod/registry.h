@@ -113,8 +113,6 @@ static inline int32_t mods_id_index(const struct mods *mods, uint32_t id, size_t
 	return index < count ? (int32_t)index : -1;
 }
 
-/* Copies the next of a manifest's `depends` into `id`, and moves on. False after the last. */
-bool mod_next_dependency(const char **depends, char id[256]);
 bool mod_depends_on(const struct mod *mod, const char *id);
 /* Sorts `order` stably. Mods that repeat an id, lack a dependency or are in a cycle fail. */
 void mods_sort(struct mods *mods);

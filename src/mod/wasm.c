@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A unit is about one instruction. The owner's budget is a few milliseconds of an endless loop. */
+/* A unit is about one instruction. The owner's share stops an endless loop in some milliseconds. */
 #define FUEL_OWNER 10000000
 #define FUEL_WORKER 200000000
 #define FUEL_SETUP 200000000
@@ -193,8 +193,7 @@ int wasm_open(struct mod_code **code, const void *bytes, size_t size, uint32_t l
 	for (uint32_t i = 0; i < lane_count; i++) {
 		wasm->lanes[i].wasm = wasm;
 	}
-	/* Ours goes first because it names features. Its output runs only if the original is valid.
-	 */
+	/* Metering goes first, since it names features. The original must be valid too. */
 	int error = meter_module(bytes, size, &wasm->metered, &wasm->metered_size, why);
 	error = error ? error : engine_validate(bytes, size, why);
 	if (error) {

@@ -33,7 +33,7 @@
 #define MAX_PIXELS 4096
 
 _Static_assert(sizeof(struct vox_section) == 40 && sizeof(struct vox_cell) == 8 &&
-		       sizeof(struct vox_frame) == 224 && sizeof(struct vox_target) == 16,
+		       sizeof(struct vox_frame) == 240 && sizeof(struct vox_target) == 16,
 	       "the ABI has changed");
 
 DESCRIBE(manifest, 308, WORD(vox_manifest, hooks, (2U << VOX_HOOK_TARGET) - 1),

@@ -1,10 +1,11 @@
-/* Level state and drawing, through the whole client. */
+/* Level state, through the whole client. */
 #include "tests/support/booth.h"
 
 #include "base/alloc.h"
 #include "base/clock.h"
 
 #include <errno.h>
+#include <string.h>
 
 #define DRAW VOX_HOOK_DRAW
 
@@ -94,6 +95,8 @@ static void row_L8_packet_of_old_resources_is_refused(void **state)
 
 static void row_L9_resize(void **state)
 {
+	probe_begin(*state, "b", NULL);
+	probe_report(*state, DRAW, INPUT_WORD(vox_frame, height));
 	struct booth *booth = load_carrier(*state, INPUT_WORD(vox_frame, width));
 	assert_int_equal(offscreen_resize(booth->parts->presenter, (struct extent){800, 600}), 0);
 	const struct frame_packet *old = booth_hold_frame(booth);
@@ -102,6 +105,26 @@ static void row_L9_resize(void **state)
 	packet_release(old);
 	assert_int_equal(client_frame(booth->client), 0);
 	assert_true(probe_saw("a", 800) == 1 && probe_saw("a", 1024) == 1);
+	assert_true(probe_saw("b", 600) == 1 && probe_saw("b", 768) == 1);
+}
+
+static void frustum_and_distances_are_captured(void **state)
+{
+	struct probes *probes = *state;
+	probe_begin(probes, "a", NULL);
+	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, tan_half_width));
+	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, tan_half_height));
+	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, distance));
+	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, far_distance));
+	const struct frame_packet *packet = booth_hold_frame(booth_load(probes));
+	struct view view = packet->view;
+	packet_release(packet);
+	int32_t width_bits, height_bits;
+	memcpy(&width_bits, &view.tan_half_width, sizeof(width_bits));
+	memcpy(&height_bits, &view.tan_half_height, sizeof(height_bits));
+	assert_true(probe_saw("a", width_bits) == 1 && probe_saw("a", height_bits) == 1);
+	assert_int_equal(probe_saw("a", (int32_t)view.distance), 1);
+	assert_int_equal(probe_saw("a", (int32_t)view.far_distance), 1);
 }
 
 static size_t count_stores(const struct booth *booth)
@@ -264,30 +287,6 @@ static void row_E8_terrain_that_a_mod_hid_does_not_occlude(void **state)
 	}
 }
 
-static void textured_quad_is_drawn(void **state)
-{
-	struct probes *probes = *state;
-	static const char *const names[] = {"minecraft:block/lime_wool", "test:missing"};
-	uint32_t colors[2];
-	for (size_t i = 0; i < 2; i++) {
-		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
-		struct probe_step step = {
-			DRAW, VOX_OP_DRAW_QUADS,
-			.patch = probe_text(probes, VOX_HOOK_SETUP, VOX_OP_TEXTURE, names[i]),
-			.patch_offset = offsetof(struct vox_draw_quad, texture)};
-		struct vox_draw_quad quad = {
-			{{-2, -2, 2, 0, 0}, {-2, 2, 2, 0, 1}, {2, 2, 2, 1, 1}, {2, -2, 2, 1, 0}},
-			.color = UINT32_MAX};
-		probe_add(probes, step, &quad, sizeof(quad));
-		struct image image = booth_picture(booth_load(probes));
-		colors[i] = booth_color(&image, 0.45, 0.4);
-		image_finish(&image);
-	}
-	assert_true((colors[0] >> 8 & 255) > 2 * (colors[0] >> 16));
-	assert_int_not_equal(colors[0], colors[1]);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -301,9 +300,9 @@ int main(void)
 		ON_BOTH(row_L12_held_packet_keeps_its_values),
 		ON_BOTH(row_V5_hidden_terrain_keeps_its_block_entities),
 		ON_BOTH(row_E8_terrain_that_a_mod_hid_does_not_occlude),
+		ON_BOTH(frustum_and_distances_are_captured),
 		ON_BOTH(reload_waits_for_packets),
 		ON_BOTH(examples_allocate_nothing_in_a_steady_frame),
-		ON_BOTH(textured_quad_is_drawn),
 	};
 	int status = test_main(tests);
 	booth_close();

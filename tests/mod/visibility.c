@@ -101,6 +101,78 @@ static void row_V6_hidden_state_is_read_as_it_is(void **state)
 	assert_int_equal(probe_saw("b", terrain_rig_state(probes->rig, "stone")), 1);
 }
 
+static void row_V7_neighbour_missing_arrives_unloads(void **state)
+{
+	struct probes *probes = *state;
+	struct terrain_rig *rig = probes_rig(probes);
+	mask_cube(probes, "a", 63);
+	struct probe_step read = {HOOK, VOX_OP_READ_CELL, .out_size = sizeof(struct vox_cell),
+				  .report = REPLY_WORD(0)};
+	probe_add(probes, read, (int32_t[]){16, 5, 5}, 3 * sizeof(int32_t));
+	probes_load(probes);
+	terrain_rig_put(rig, (struct block_pos){15, 5, 5}, "stone");
+	terrain_rig_settle(rig);
+	assert_int_equal(terrain_rig_faces(rig, origin), 6);
+	terrain_rig_put(rig, (struct block_pos){16, 5, 5}, "stone");
+	terrain_rig_settle(rig);
+	assert_int_equal(terrain_rig_faces(rig, origin), 5);
+	world_drop_column(rig->world, (struct column_pos){1, 0});
+	terrain_rig_settle(rig);
+	assert_int_equal(terrain_rig_all_faces(rig), 6);
+	assert_int_equal(probe_saw("a", VOX_STATE_MISSING), 2);
+	assert_int_equal(probe_saw("a", terrain_rig_state(rig, "stone")), 1);
+}
+
+static void row_V8_corner_write_dirties_eight(void **state)
+{
+	struct probes *probes = *state;
+	struct terrain_rig *rig = probes_rig(probes);
+	mask_cube(probes, "a", 61);
+	probes_load(probes);
+	terrain_rig_put_air(rig, 2);
+	terrain_rig_settle(rig);
+	uint64_t dirtied = terrain_stats(rig->terrain).dirtied;
+	uint64_t calls = mod_host_call_count(probes->host);
+	/* Glass, since a block that casts a shadow changes the light of more sections. */
+	assert_int_equal(faces_after_write(probes, (struct block_pos){15, 15, 15}, "glass"), 6);
+	assert_int_equal(terrain_stats(rig->terrain).dirtied, dirtied + 8);
+	assert_int_equal(mod_host_call_count(probes->host), calls + 8);
+}
+
+static struct terrain_rig *hold_job_of_masked_cube(struct probes *probes)
+{
+	mask_cube(probes, "a", 61);
+	probes_load(probes);
+	terrain_rig_put(probes->rig, cube, "stone");
+	terrain_rig_hold_job(probes->rig);
+	return probes->rig;
+}
+
+static void assert_held_job_is_stale(struct terrain_rig *rig, uint32_t faces)
+{
+	terrain_rig_settle_others(rig);
+	terrain_rig_release_job(rig);
+	terrain_rig_settle(rig);
+	assert_int_equal(terrain_rig_faces(rig, origin), faces);
+	assert_int_equal(rig->uploads, 1);
+	assert_int_equal(terrain_stats(rig->terrain).stale, 1);
+}
+
+static void row_V9_old_resources_end_last(void **state)
+{
+	struct terrain_rig *rig = hold_job_of_masked_cube(*state);
+	terrain_rig_reload(rig, NULL);
+	assert_held_job_is_stale(rig, 5);
+}
+
+static void row_V9_unload_and_reload_in_place(void **state)
+{
+	struct terrain_rig *rig = hold_job_of_masked_cube(*state);
+	world_drop_column(rig->world, (struct column_pos){0, 0});
+	terrain_rig_put(rig, (struct block_pos){9, 9, 9}, "stone");
+	assert_held_job_is_stale(rig, 6);
+}
+
 static void snapshot_has_a_halo_and_no_more(void **state)
 {
 	struct probes *probes = *state;
@@ -328,6 +400,10 @@ int main(void)
 		ON_BOTH(row_V3_masks_never_force_a_face),
 		ON_BOTH(row_V4_hidden_cube_occludes_nothing),
 		ON_BOTH(row_V6_hidden_state_is_read_as_it_is),
+		ON_BOTH(row_V7_neighbour_missing_arrives_unloads),
+		ON_BOTH(row_V8_corner_write_dirties_eight),
+		ON_BOTH(row_V9_old_resources_end_last),
+		ON_BOTH(row_V9_unload_and_reload_in_place),
 		ON_BOTH(row_V11_bad_answer_is_refused_whole),
 		ON_BOTH(row_V11_all_4096_records_are_taken),
 		ON_WASM(row_V12_kinds_agree),
