@@ -133,7 +133,7 @@ and one far.
 
 While that time and the drawing fit in one refresh, a slow mod delays meshes and
 no flip. Beyond it, flips are missed for as long as terrain is being built. Keep
-a call under a millisecond; the examples take microseconds. Fuel ends a wasm
+a call under a millisecond, and see *bench mods* below. Fuel ends a wasm
 call after 4 to 9 ms on a server processor, and later on a slower one, so it
 stops a runaway call but does not guarantee the flip. Nothing ends a native call.
 

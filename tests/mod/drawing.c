@@ -33,10 +33,10 @@ static uint32_t middle_color(struct booth *booth)
 static void stages_lie_between_the_passes(void **state)
 {
 	struct probes *probes = *state;
-	for (uint8_t stage = VOX_AFTER_OPAQUE; stage <= VOX_OVERLAY; stage++) {
+	for (int stage = VOX_AFTER_OPAQUE; stage <= VOX_OVERLAY; stage++) {
 		probes_clear(probes);
 		probe_begin(probes, "a", NULL);
-		draw_cube(probes, (struct cube){6, {.stage = stage}});
+		draw_cube(probes, (struct cube){6, {.stage = (uint8_t)stage}});
 		struct booth *booth = booth_load(probes);
 		assert_int_equal(middle_color(booth), RED);
 		booth_write(booth, (struct block_pos){8, 7, 3}, "blue_stained_glass");
