@@ -11,6 +11,8 @@
 
 /* Twice what fits, so that a tool's repeated sections are forgiven. */
 #define SECTION_LIST_LIMIT (2 * DRAFT_SECTIONS)
+/* Of entities, and of block entities: one for each cell of the tallest column. */
+#define RECORD_LIMIT (DRAFT_SECTIONS * SECTION_CELLS)
 
 struct decoder {
 	struct inflater inflater;
@@ -69,6 +71,13 @@ static int fail(struct decoder *decoder, int error, const char *problem)
 				: problem);
 	}
 	return decoder->error;
+}
+
+static int fail_reading(struct decoder *decoder, struct nbt root)
+{
+	return fail(decoder, -EBADMSG,
+		    nbt_is_too_deep(root) ? "its NBT is nested past the limit of 512"
+					  : "its NBT is cut short or malformed");
 }
 
 static void read_palette(struct decoder *decoder, struct reader *r, enum palette_kind kind,
@@ -183,7 +192,10 @@ static void read_section(struct decoder *decoder, struct reader *r)
 static void read_sections(struct decoder *decoder, struct reader *r)
 {
 	struct nbt_list list = nbt_read_list(r, NBT_LIST);
-	if (list.count > SECTION_LIST_LIMIT || (list.count && list.type != NBT_COMPOUND)) {
+	if (list.count > SECTION_LIST_LIMIT) {
+		fail(decoder, -EBADMSG, "it is past the limit of 512 sections");
+	}
+	if (decoder->error || (list.count && list.type != NBT_COMPOUND)) {
 		reader_fail(r);
 	}
 	for (uint32_t i = 0; i < list.count && !r->failed; i++) {
@@ -191,10 +203,14 @@ static void read_sections(struct decoder *decoder, struct reader *r)
 	}
 }
 
-static struct column_records records_of(struct nbt list)
+static struct column_records records_of(struct decoder *decoder, struct nbt list)
 {
 	struct nbt_items items = nbt_items(list);
-	if (items.list.type != NBT_COMPOUND) {
+	if (items.list.count > RECORD_LIMIT) {
+		fail(decoder, -EBADMSG,
+		     "it is past the limit of 1048576 entities or block entities");
+	}
+	if (decoder->error || items.list.type != NBT_COMPOUND) {
 		return (struct column_records){0};
 	}
 	return (struct column_records){items.reader.at, (uint32_t)reader_left(&items.reader),
@@ -228,9 +244,10 @@ static bool was_finished(struct nbt retrogen)
 	       nbt_string_is(status_path(target), "spawn");
 }
 
-static void note_tag(struct draft *draft, struct chunk_facts *facts, struct nbt_string name,
+static void note_tag(struct decoder *decoder, struct chunk_facts *facts, struct nbt_string name,
 		     struct nbt value)
 {
+	struct draft *draft = &decoder->draft;
 	if (nbt_string_is(name, "Status") || nbt_string_is(name, "status")) {
 		facts->status = value;
 	} else if (nbt_string_is(name, "xPos")) {
@@ -246,9 +263,9 @@ static void note_tag(struct draft *draft, struct chunk_facts *facts, struct nbt_
 	} else if (nbt_string_is(name, "starlight.light_version")) {
 		draft->light_is_on = true;
 	} else if (nbt_string_is(name, "block_entities") || nbt_string_is(name, "TileEntities")) {
-		draft->block_entities = records_of(value);
+		draft->block_entities = records_of(decoder, value);
 	} else if (nbt_string_is(name, "entities") || nbt_string_is(name, "Entities")) {
-		draft->entities = records_of(value);
+		draft->entities = records_of(decoder, value);
 	} else if (nbt_string_is(name, "Biomes")) {
 		draft->numbered_biomes = value;
 	} else if (nbt_string_is(name, "below_zero_retrogen")) {
@@ -279,7 +296,7 @@ static void read_chunk(struct decoder *decoder, struct reader *r, struct chunk_f
 			read_sections(decoder, r);
 			facts->sections_read = true;
 		} else {
-			note_tag(&decoder->draft, facts, tag.name, nbt_take(r, tag.type));
+			note_tag(decoder, facts, tag.name, nbt_take(r, tag.type));
 		}
 	}
 }
@@ -361,13 +378,17 @@ int decode_column(struct decoder *decoder, struct column_pos pos, struct reader 
 	}
 	struct chunk_facts facts = {0};
 	reset_draft(&decoder->draft, pos);
-	read_chunk(decoder, &root.payload, &facts);
-	if (!root.payload.failed && judge_chunk(decoder, &facts) == 0 && !facts.sections_read &&
+	struct reader r = root.payload;
+	read_chunk(decoder, &r, &facts);
+	if (!r.failed && judge_chunk(decoder, &facts) == 0 && !facts.sections_read &&
 	    facts.sections.type == NBT_LIST) {
 		read_sections(decoder, &facts.sections.payload);
 	}
-	if (root.payload.failed || facts.sections.payload.failed || decoder->error) {
-		return fail(decoder, -EBADMSG, "its NBT is cut short or malformed");
+	if (decoder->error) {
+		return decoder->error;
+	}
+	if (r.failed || facts.sections.payload.failed) {
+		return fail_reading(decoder, root);
 	}
 	int error = draft_assemble(&decoder->draft, decoder->setting, &decoder->palettes, column);
 	return error ? fail(decoder, error, "a section's data does not fit its palette") : 0;
@@ -381,16 +402,17 @@ int decode_entities(struct decoder *decoder, struct reader record, struct column
 	}
 	struct nbt position = {0};
 	struct column_records entities = {0};
-	for (struct nbt_tag tag; nbt_read_tag(&root.payload, &tag);) {
-		struct nbt value = nbt_take(&root.payload, tag.type);
+	struct reader r = root.payload;
+	for (struct nbt_tag tag; nbt_read_tag(&r, &tag);) {
+		struct nbt value = nbt_take(&r, tag.type);
 		if (nbt_string_is(tag.name, "Position")) {
 			position = value;
 		} else if (nbt_string_is(tag.name, "Entities")) {
-			entities = records_of(value);
+			entities = records_of(decoder, value);
 		}
 	}
-	if (root.payload.failed) {
-		return fail(decoder, -EBADMSG, "its NBT is cut short or malformed");
+	if (r.failed || decoder->error) {
+		return fail_reading(decoder, root);
 	}
 	int error = check_place(decoder, column->pos, nbt_at(position, 0), nbt_at(position, 1));
 	if (!error && entities.count && column_set_records(&column->entities, entities) < 0) {

@@ -31,11 +31,16 @@ PRINTF_LIKE(2) static int refuse(struct inflater *inflater, const char *format, 
 	return -EBADMSG;
 }
 
+static int refuse_size(struct inflater *inflater)
+{
+	return refuse(inflater, "it unpacks to more than the limit of %zu MiB",
+		      INFLATE_LIMIT_BYTES / MIB);
+}
+
 static int reserve(struct inflater *inflater, size_t bytes)
 {
 	if (bytes > INFLATE_LIMIT_BYTES) {
-		return refuse(inflater, "it unpacks to more than the limit of %zu MiB",
-			      INFLATE_LIMIT_BYTES / MIB);
+		return refuse_size(inflater);
 	}
 	size_t capacity = USUAL_BYTES;
 	while (capacity < bytes) {
@@ -161,6 +166,9 @@ static int inflate_external(struct inflater *inflater, const char *folder, struc
 	size_t size;
 	snprintf(path, sizeof(path), "%s/c.%d.%d.mcc", folder, pos.x, pos.z);
 	int error = file_read(AT_FDCWD, path, INFLATE_LIMIT_BYTES, &data, &size);
+	if (error == -EFBIG) {
+		return refuse_size(inflater);
+	}
 	if (error) {
 		return error == -ENOMEM ? error
 					: refuse(inflater, "cannot read c.%d.%d.mcc: %s", pos.x,

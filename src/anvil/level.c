@@ -56,7 +56,9 @@ static struct nbt read_file(struct level *level, const char *name)
 		level->out_of_memory = true;
 	} else if (error && error != -ENOENT && error != -ENOTDIR) {
 		log_warn("%s: %s; going on without it", path,
-			 error == -EBADMSG ? level->inflater.problem : strerror(-error));
+			 error == -EBADMSG ? level->inflater.problem
+			 : error == -EFBIG ? "it is past the limit of 128 MiB"
+					   : strerror(-error));
 	}
 	return copy ? nbt_root(copy, reader_left(&nbt)) : (struct nbt){0};
 }

@@ -59,7 +59,11 @@ static void skip_compound(struct reader *r, uint32_t depth)
 
 static void skip_nested(struct reader *r, enum nbt_type type, uint32_t depth)
 {
-	if (depth > NBT_MAX_DEPTH || type == NBT_END || type > NBT_LONG_ARRAY) {
+	if (depth > NBT_MAX_DEPTH) {
+		/* No other failure moves the end, which is how nbt_is_too_deep() tells. */
+		r->end = r->at;
+		reader_fail(r);
+	} else if (type == NBT_END || type > NBT_LONG_ARRAY) {
 		reader_fail(r);
 	} else if (type == NBT_COMPOUND) {
 		skip_compound(r, depth);
@@ -79,6 +83,13 @@ static void skip_nested(struct reader *r, enum nbt_type type, uint32_t depth)
 void nbt_skip(struct reader *r, enum nbt_type type)
 {
 	skip(r, type, 0);
+}
+
+bool nbt_is_too_deep(struct nbt value)
+{
+	const uint8_t *end = value.payload.end;
+	nbt_skip(&value.payload, value.type);
+	return value.payload.end != end;
 }
 
 struct nbt nbt_root(const void *data, size_t size)

@@ -83,6 +83,8 @@ struct nbt {
 	struct reader payload;
 };
 
+/* After a failure: whether NBT_MAX_DEPTH was the cause. */
+bool nbt_is_too_deep(struct nbt value);
 /* The root compound of a file or a chunk. */
 struct nbt nbt_root(const void *data, size_t size);
 /* The payload at the reader, which moves past it. */

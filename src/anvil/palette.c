@@ -69,8 +69,11 @@ static int32_t intern_block(struct states *states, struct nbt entry, int32_t dat
 	uint32_t known = states_count(states);
 	id = states_parse(states, PALETTE_UNRECOGNISED);
 	if (id >= (int32_t)known) {
-		log_warn("a chunk has a palette entry of an unrecognised form; it is drawn as a "
-			 "placeholder. The world may be from a newer version of the game");
+		log_warn(
+			"a chunk has a palette entry of an unrecognised form, or past the limit of "
+			"%d properties or %d bytes; it is drawn as a placeholder. The world may be "
+			"from a newer version of the game",
+			STATE_MAX_PROPERTIES, STATE_MAX_TEXT_BYTES - 1);
 	}
 	return id;
 }

@@ -152,11 +152,24 @@ void region_header_arrived(struct region_file *file, int64_t result)
 	}
 }
 
+int64_t region_read_span(const struct region_file *file, struct region_span span, void *buffer)
+{
+	size_t have = 0;
+	for (ssize_t got = 1; have < span.size && got > 0; have += (size_t)got) {
+		got = TEMP_FAILURE_RETRY(pread(file->fd, (char *)buffer + have, span.size - have,
+					       (off_t)(span.offset + have)));
+		if (got < 0) {
+			return -errno;
+		}
+	}
+	return (int64_t)have;
+}
+
 void region_load(struct region_file *file, const char *folder, struct region_pos pos)
 {
 	if (region_open(file, folder, pos)) {
-		ssize_t result = pread(file->fd, &file->header, sizeof(file->header), 0);
-		region_header_arrived(file, result < 0 ? -errno : result);
+		struct region_span header = {0, sizeof(file->header)};
+		region_header_arrived(file, region_read_span(file, header, &file->header));
 	}
 }
 

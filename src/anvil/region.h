@@ -76,6 +76,8 @@ bool region_open(struct region_file *file, const char *folder, struct region_pos
 void region_header_arrived(struct region_file *file, int64_t result);
 /* Both of those, blocking. */
 void region_load(struct region_file *file, const char *folder, struct region_pos pos);
+/* Blocking. The bytes read, which are fewer only at the file's end, or a negative errno. */
+int64_t region_read_span(const struct region_file *file, struct region_span span, void *buffer);
 void region_close(struct region_file *file);
 
 /* -ENOENT for an empty slot; -EBADMSG, with a static text that says why, for a bad one. */

@@ -245,7 +245,10 @@ static int open_save(struct save *save, struct layout *layout, const char *path)
 	if (!has_chunks(layout) || layout->error == -ENOMEM) {
 		return refuse_empty(layout, save->folder);
 	}
-	if (layout->error) {
+	if (layout->error == -E2BIG) {
+		log_warn("%s: past the limit of %d dimensions; going on without it",
+			 layout->error_path, LAYOUT_DIMENSION_LIMIT);
+	} else if (layout->error) {
 		log_warn("%s: %s; going on without it", layout->error_path,
 			 strerror(-layout->error));
 	}

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 struct open_region {
 	bool loaded;
@@ -120,9 +119,9 @@ static int read_record(struct store *store, struct folder *folder, struct column
 	if (error || (error = alloc_reserve(&store->buffer, &store->capacity, span.size, 1))) {
 		return error;
 	}
-	ssize_t size = pread(file->fd, store->buffer, span.size, (off_t)span.offset);
+	int64_t size = region_read_span(file, span, store->buffer);
 	if (size < 0) {
-		store->problem = strerrordesc_np(errno);
+		store->problem = strerrordesc_np((int)-size);
 		return -EBADMSG;
 	}
 	*record = reader_over(store->buffer, (size_t)size);

@@ -31,7 +31,7 @@ struct far {
 	struct far_watch watch;
 
 	bool unplanned; /* memory ran out while planning */
-	bool warned;
+	bool warned, damage_reported;
 	uint32_t unfinished;        /* leaves, when the tree was last walked */
 	uint32_t unfinished_finest; /* of those */
 	uint32_t working, held_samples;
@@ -49,6 +49,19 @@ static void warn_once(struct far *far)
 		log_warn("out of memory for far terrain, which will have holes; lower --far");
 	}
 	far->warned = true;
+}
+
+static void report_damage(struct far *far, const struct far_build *build)
+{
+	if (!build->damaged || far->damage_reported) {
+		return;
+	}
+	far->damage_reported = true;
+	char path[PATH_MAX];
+	struct column_pos pos = build->last_damaged;
+	log_warn("%s: far terrain lacks chunk %d,%d: %s (`voxkiosk info` finds any others)",
+		 region_path(path, far->source.world.region_folder, region_of(pos)), pos.x, pos.z,
+		 build->problem);
 }
 
 static void free_work(struct far_work *work)
@@ -156,6 +169,7 @@ static void end_work(struct far_work *work)
 		warn_once(work->far);
 		node->is_waiting = !node->is_shown;
 	} else if (node && !build->unchanged && !looks_torn(node, build)) {
+		report_damage(work->far, build);
 		node->waiting = build->meshes;
 		node->is_waiting = true;
 		node->digest = build->digest;

@@ -5,6 +5,7 @@
 #include "world/light.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -93,9 +94,14 @@ static int read_sample(struct far_build *build, struct far_scratch *scratch, str
 	int error = 0;
 	if (scratch->store) {
 		error = store_read(scratch->store, pos, column);
-		build->damaged += error == -EBADMSG;
 	} else {
 		*column = build->source->world.generate(build->source->states, pos);
+	}
+	if (error == -EBADMSG) {
+		build->damaged++;
+		build->last_damaged = pos;
+		snprintf(build->problem, sizeof(build->problem), "%s",
+			 store_problem(scratch->store));
 	}
 	if (*column && !(*column)->lit) {
 		error = light_alone(build, scratch, column);

@@ -46,6 +46,8 @@ struct far_build {
 	uint64_t digest;  /* of the records that are shown, or 0; then of those just read */
 	bool unchanged;   /* the two were the same, so nothing was built */
 	uint32_t damaged; /* chunks */
+	struct column_pos last_damaged;
+	char problem[192]; /* of that one */
 	int error;
 	struct far_meshes meshes;
 

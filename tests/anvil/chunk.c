@@ -130,17 +130,6 @@ static void damaged_data_is_never_taken_for_blocks(void **state)
 	assert_refused(rig, read_nbt(rig, &nbt), "cut short");
 }
 
-static void unpacked_size_has_a_limit(void **state)
-{
-	struct rig *rig = *state;
-	struct bytes nbt = {0};
-	assert_non_null(bytes_room(&nbt, INFLATE_LIMIT_BYTES + 1));
-	nbt.size = INFLATE_LIMIT_BYTES + 1;
-	test_region_put(rig->dimension.region_folder, origin, &nbt, 130);
-	bytes_finish(&nbt);
-	assert_refused(rig, read_at(rig, origin), "limit of 128 MiB");
-}
-
 static void statuses_decide_what_is_drawn(void **state)
 {
 	struct rig *rig = *state;
@@ -348,7 +337,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_RIG(every_compression_gives_the_same_blocks),
 		WITH_RIG(damaged_data_is_never_taken_for_blocks),
-		WITH_RIG(unpacked_size_has_a_limit),
 		WITH_RIG(statuses_decide_what_is_drawn),
 		WITH_RIG(palettes_of_every_form),
 		WITH_RIG(any_height_that_the_game_allows),

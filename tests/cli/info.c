@@ -145,6 +145,62 @@ static void lists_damage_and_what_cannot_be_drawn(void **state)
 	json_decref(result);
 }
 
+/* An escape, a bell, a C1 control sequence, a new line, a quote and half a character. */
+#define HOSTILE "m:\x1b(0;x\a\xc2\x9b\n\"\\\xe2"
+
+static const char *hostile_block(void *user, struct block_pos pos)
+{
+	(void)user;
+	return pos.y ? NULL : "m:b[" HOSTILE "=" HOSTILE "]";
+}
+
+static void put_hostile_entity(void *user, struct column_pos pos, struct bytes *out)
+{
+	(void)user;
+	(void)pos;
+	put_list(out, NBT_LIST, "entities", NBT_COMPOUND, 1);
+	put_string(out, "id", HOSTILE);
+	put_end(out);
+}
+
+static void every_name_stays_text(void **state)
+{
+	(void)state;
+	struct test_chunk chunk = {.block = hostile_block,
+				   .section_count = 1,
+				   .biome = HOSTILE,
+				   .more = put_hostile_entity};
+	const char *world = test_format("%s/" HOSTILE, test_folder());
+	const char *regions = test_format("%s/dimensions/m/" HOSTILE "/region", world);
+	test_chunk_put(regions, &chunk, (struct column_pos){0, 0});
+	test_write_text(test_format("%s/r.1.0.mca", regions), "short");
+	struct bytes nbt = {0};
+	put_compound(&nbt, "");
+	put_compound(&nbt, "Data");
+	put_string(&nbt, "LevelName", HOSTILE);
+	put_compound(&nbt, "Version");
+	put_string(&nbt, "Name", HOSTILE);
+	bytes_add(&nbt, "\0\0\0", 3);
+	test_write_nbt(test_format("%s/level.dat", world), &nbt);
+	bytes_finish(&nbt);
+
+	for (int json = 0; json <= 1; json++) {
+		struct test_output output =
+			test_voxkiosk("info", world, "--pack=builtin", "--at=0,0,0",
+				      json ? "--json" : "--blocks", NULL);
+		assert_int_equal(output.status, 0);
+		assert_non_null(strstr(output.err, "r.1.0.mca"));
+		assert_null(strpbrk(test_format("%s%s", output.out, output.err), "\x1b\a\x9b\xe2"));
+		size_t names = 0;
+		for (const char *at = output.out; (at = strstr(at, "(0;x")); at++) {
+			names++;
+		}
+		/* Name, version, two folders, dimension, entity, biome, and a key and its value. */
+		assert_true(names >= 9);
+		json_decref(json ? parse(output) : NULL);
+	}
+}
+
 static void bench_decode_needs_no_files(void **state)
 {
 	(void)state;
@@ -183,6 +239,7 @@ int main(void)
 		WORLD("derived-26.3"),
 		WORLD("derived-26.4"),
 		cmocka_unit_test(lists_damage_and_what_cannot_be_drawn),
+		cmocka_unit_test(every_name_stays_text),
 		cmocka_unit_test(bench_decode_needs_no_files),
 	};
 	return test_main(tests);

@@ -457,6 +457,7 @@ static void follows_saves_and_outlasts_torn_ones(void **state)
 	world_rig_run(&rig.world, 700);
 	settle(&rig);
 	assert_int_equal(rig.uploads, uploads);
+	assert_int_equal(test_log_count("far terrain lacks"), 0);
 
 	test_chunk_put(rig.world.options.region_folder, &unlit, saved);
 	for (int i = 0; i < 600 && rig.uploads == uploads; i++) {
@@ -476,6 +477,25 @@ static void follows_saves_and_outlasts_torn_ones(void **state)
 	close_rig(&rig);
 }
 
+static void damage_that_only_far_terrain_meets_is_reported_once(void **state)
+{
+	(void)state;
+	int32_t height = 8;
+	struct test_chunk chunk = {.block = plateau, .user = &height, .section_count = 1};
+	const char *save = test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){7, 0});
+	struct test_place place =
+		test_chunk_put(test_format("%s/region", save), &chunk, (struct column_pos){7, 0});
+	test_patch(place.path, place.span.offset + 20, "junk", 4);
+	struct rig rig;
+	open_rig(&rig, save, NULL);
+	look_from(&rig, 0, 100, 12);
+	settle(&rig);
+	assert_true(top_at(&rig, 100, 2, false)->low[1] == 8);
+	assert_int_equal(test_log_count("r.0.0.mca: far terrain lacks chunk 7,0: its zlib data"),
+			 1);
+	close_rig(&rig);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -486,6 +506,7 @@ int main(void)
 		cmocka_unit_test(mods_hide_far_terrain_too),
 		cmocka_unit_test(caves_are_left_out_unless_a_mod_lays_them_open),
 		cmocka_unit_test(follows_saves_and_outlasts_torn_ones),
+		cmocka_unit_test(damage_that_only_far_terrain_meets_is_reported_once),
 	};
 	return test_main(tests);
 }
