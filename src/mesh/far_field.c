@@ -116,8 +116,7 @@ static void unpack(struct reduction *reduction, const struct section *section,
 	for (uint32_t i = 0; i < section->palette_count; i++) {
 		struct far_paint *paint = &field->paints[section->palette[i]];
 		if (!paint->known) {
-			paint->look =
-				far_look_of(pack, pack_block(pack, section->palette[i]), NULL);
+			paint->look = far_look_of_state(pack, section->palette[i]);
 			far_paint_mix(paint, pack, BIOME_PLAINS);
 		}
 	}

@@ -1,8 +1,10 @@
 #include "mesh/far_paint.h"
 
 #include "base/util.h"
+#include "pack/pack.h"
 
 #include <math.h>
+#include <string.h>
 
 #define WATER_SPRITE "minecraft:block/water_still"
 #define LAVA_SPRITE "minecraft:block/lava_still"
@@ -156,6 +158,14 @@ struct far_look far_look_of(struct pack *pack, const struct block *block, const 
 		look.tint = TINT_FIXED;
 	}
 	return look;
+}
+
+struct far_look far_look_of_state(struct pack *pack, state_id state)
+{
+	/* Most faces of a huge mushroom are pale, and turned inwards. By default all are skin. */
+	const char *name = states_get(pack_states(pack), state)->name;
+	int32_t skin = strstr(name, "_mushroom_block") ? states_parse(pack_states(pack), name) : -1;
+	return far_look_of(pack, pack_block(pack, skin < 0 ? state : (state_id)skin), NULL);
 }
 
 void far_paint_mix(struct far_paint *paint, struct pack *pack, biome_id biome)

@@ -54,6 +54,7 @@ struct far_paint {
 
 /* `tint`, if not NULL, colours all of the block in place of its own tint. */
 struct far_look far_look_of(struct pack *pack, const struct block *block, const uint32_t *tint);
+struct far_look far_look_of_state(struct pack *pack, state_id state);
 void far_paint_mix(struct far_paint *paint, struct pack *pack, biome_id biome);
 /* How opaque water is, of 255. */
 uint32_t far_water_alpha(struct pack *pack);

@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/map.h"
+#include "mesh/far_paint.h"
+#include "tests/support/packs.h"
 #include "tests/support/world_rig.h"
 
 #include <math.h>
@@ -496,6 +498,19 @@ static void damage_that_only_far_terrain_meets_is_reported_once(void **state)
 	close_rig(&rig);
 }
 
+static void a_huge_mushroom_has_the_colour_of_its_skin(void **state)
+{
+	(void)state;
+	struct pack *pack = test_pack_open(test_fixture("client.jar"), NULL);
+	int32_t wall =
+		states_parse(pack_states(pack),
+			     "red_mushroom_block[up=false,east=false,west=false,south=false]");
+	uint32_t side = far_look_of_state(pack, (state_id)wall).side.plain;
+	uint32_t skin = test_pack_color(pack, "minecraft:block/red_mushroom_block");
+	assert_true(abs((int)(side >> 8 & 255) - (int)(skin >> 16 & 255)) <= 1);
+	test_pack_close(pack);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -507,6 +522,7 @@ int main(void)
 		cmocka_unit_test(caves_are_left_out_unless_a_mod_lays_them_open),
 		cmocka_unit_test(follows_saves_and_outlasts_torn_ones),
 		cmocka_unit_test(damage_that_only_far_terrain_meets_is_reported_once),
+		cmocka_unit_test(a_huge_mushroom_has_the_colour_of_its_skin),
 	};
 	return test_main(tests);
 }
