@@ -19,6 +19,7 @@ struct fault {
 static const struct fault *_Atomic fault;
 
 /* Takes the place of the C library's in this program. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 ssize_t pread64(int fd, void *buffer, size_t size, off64_t offset)
 {
 	const struct fault *now = fault;
