@@ -24,7 +24,7 @@ static const struct program_source program = {.file = "shaders/clouds.glsl"};
 
 int clouds_init(struct clouds *clouds, struct gpu *gpu)
 {
-	gpu_prepare_program(gpu, &program, USED_SOMETIMES);
+	gpu_prepare_program(gpu, &program, USED_ALWAYS);
 	glGenVertexArrays(1, &clouds->vertex_array);
 	glBindVertexArray(clouds->vertex_array);
 	attributes_enable(&(struct vertex_attribute){4, GL_BYTE, ATTRIBUTE_FLOAT, 0}, 1, 0, 0);

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 #define FETCHES_PER_WORKER 16
+/* Decoding keeps to twice the radius of meshing, so that workers have a backlog of meshes. */
+#define DECODE_LEAD 4
 /* Holds nearly every record. A larger buffer is given back after use. */
 #define USUAL_BUFFER_BYTES (64 * KIB)
 /* The waits double: 20 to 320 ms. */
@@ -220,7 +222,7 @@ static void begin_fetch(struct stream *stream, struct ticket *ticket)
 	struct fetch *fetch = stream->unused;
 	stream->unused = fetch->next_unused;
 	stream->fetching++;
-	fetch->job = (struct job){.run = fetch_run, .done = job_done, .priority = ticket->priority};
+	fetch->job = (struct job){.run = fetch_run, .done = job_done, .priority = ticket->priority / DECODE_LEAD};
 	fetch->pos = ticket->pos;
 	fetch->digest = ticket->digest;
 	fetch->unchanged = false;
