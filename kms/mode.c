@@ -45,6 +45,17 @@ bool mode_parse(const char *text, struct mode_request *request)
 	return *skip_spaces(text) == '\0' && request->hz > 0 && isfinite(request->hz);
 }
 
+static double mode_hz(const drmModeModeInfo *mode)
+{
+	if (!mode->clock || !mode->htotal || !mode->vtotal) {
+		return FALLBACK_HZ;
+	}
+	double hz = mode->clock * 1000.0 / ((double)mode->htotal * mode->vtotal);
+	hz *= mode->flags & DRM_MODE_FLAG_INTERLACE ? 2 : 1;
+	hz /= mode->flags & DRM_MODE_FLAG_DBLSCAN ? 2 : 1;
+	return mode->vscan > 1 ? hz / mode->vscan : hz;
+}
+
 const char *mode_format(char text[MODE_TEXT_BYTES], const drmModeModeInfo *mode)
 {
 	snprintf(text, MODE_TEXT_BYTES, "%ux%u@%.5g", mode->hdisplay, mode->vdisplay,
@@ -66,17 +77,6 @@ const char *mode_format_all(char *text, size_t size, const drmModeConnector *con
 		}
 	}
 	return text;
-}
-
-double mode_hz(const drmModeModeInfo *mode)
-{
-	if (!mode->clock || !mode->htotal || !mode->vtotal) {
-		return FALLBACK_HZ;
-	}
-	double hz = mode->clock * 1000.0 / ((double)mode->htotal * mode->vtotal);
-	hz *= mode->flags & DRM_MODE_FLAG_INTERLACE ? 2 : 1;
-	hz /= mode->flags & DRM_MODE_FLAG_DBLSCAN ? 2 : 1;
-	return mode->vscan > 1 ? hz / mode->vscan : hz;
 }
 
 int64_t mode_period_ns(const drmModeModeInfo *mode)

@@ -20,7 +20,6 @@ const char *mode_format(char text[MODE_TEXT_BYTES], const drmModeModeInfo *mode)
 /* All of them, without repeats, cut to fit. Returns `text`. */
 const char *mode_format_all(char *text, size_t size, const drmModeConnector *connector);
 
-double mode_hz(const drmModeModeInfo *mode);
 int64_t mode_period_ns(const drmModeModeInfo *mode);
 bool mode_same_timing(const drmModeModeInfo *a, const drmModeModeInfo *b);
 

@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <xxhash.h>
 
-bool monitors_wanted(const struct connector *connector, const char *names)
+static bool is_wanted(const struct connector *connector, const char *names)
 {
 	if (!connector->connected) {
 		return false;
@@ -31,7 +31,7 @@ size_t monitors_count_wanted(const struct card *card, const char *names)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < card->connector_count; i++) {
-		count += monitors_wanted(&card->connectors[i], names);
+		count += is_wanted(&card->connectors[i], names);
 	}
 	return count;
 }
@@ -179,14 +179,14 @@ int monitors_update(struct outputs *all, const struct monitors_policy *policy)
 		struct output *output = all->slots[i];
 		const struct connector *connector =
 			output ? card_connector(card, output->connector.id) : NULL;
-		if (output && (!connector || !monitors_wanted(connector, policy->names))) {
+		if (output && (!connector || !is_wanted(connector, policy->names))) {
 			log_info("%s is unplugged", output->public.name);
 			remove_output(output);
 		}
 	}
 	int last_error = 0;
 	for (size_t i = 0; i < card->connector_count; i++) {
-		if (monitors_wanted(&card->connectors[i], policy->names)) {
+		if (is_wanted(&card->connectors[i], policy->names)) {
 			int error = update(all, &card->connectors[i], policy);
 			last_error = error ? error : last_error;
 		}

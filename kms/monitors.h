@@ -12,8 +12,7 @@ struct monitors_policy {
 	bool keep_current_mode; /* only at start: later, the console may have chosen a poor one */
 };
 
-/* It is plugged in, and `names` allows it. */
-bool monitors_wanted(const struct connector *connector, const char *names);
+/* Those that are plugged in, and that `names` allows. */
 size_t monitors_count_wanted(const struct card *card, const char *names);
 
 /*

@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#define MAX_REFUSALS 64
+
 struct display_screen {
 	struct screen screen;
 	struct display *display;
@@ -91,7 +93,12 @@ static int on_output_configure(void *user, struct kms_output *output)
 		struct target_window window = {screen, create_surface, destroy_surface};
 		screen->screen.target = target_create(display->gpu, &window);
 	}
-	return screen->screen.target ? recreate(screen) : -ENOMEM;
+	int error = screen->screen.target ? recreate(screen) : -ENOMEM;
+	/* A listener that refuses is switched off, and there is no old picture to fall back on. */
+	for (int tries = 0; error == -ECANCELED && tries < MAX_REFUSALS; tries++) {
+		error = recreate(screen);
+	}
+	return error;
 }
 
 static void on_output_removed(void *user, struct kms_output *output)

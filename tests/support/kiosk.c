@@ -13,6 +13,7 @@
 
 static struct {
 	const char *log_path;
+	char *log; /* as last read */
 	size_t seen_bytes;
 } kiosk;
 
@@ -23,28 +24,28 @@ const char *kiosk_scene(const char *more)
 			   test_fixture("forest-1.19"), more);
 }
 
-static char *read_log(void)
+static const char *read_log(void)
 {
-	char *text;
 	size_t size;
-	assert_int_equal(file_read(AT_FDCWD, kiosk.log_path, 64 * MIB, &text, &size), 0);
-	return text;
+	free(kiosk.log);
+	kiosk.log = NULL;
+	assert_int_equal(file_read(AT_FDCWD, kiosk.log_path, 64 * MIB, &kiosk.log, &size), 0);
+	return kiosk.log;
 }
 
 size_t kiosk_log_count(const char *text)
 {
-	char *log = read_log();
+	const char *log = read_log();
 	size_t count = 0;
 	for (const char *at = log; (at = strstr(at, text)); at++) {
 		count++;
 	}
-	free(log);
 	return count;
 }
 
 static bool find_next(const char *text)
 {
-	char *log = read_log();
+	const char *log = read_log();
 	const char *found = strstr(log + kiosk.seen_bytes, text);
 	bool ended = strstr(log, EXIT_LINE) || strstr(log, "error: ");
 	if (found) {
@@ -52,7 +53,6 @@ static bool find_next(const char *text)
 	} else if (ended) {
 		print_error("%s", log + kiosk.seen_bytes);
 	}
-	free(log);
 	if (!found && ended) {
 		fail_msg("it failed without logging \"%s\"", text);
 	}
@@ -72,9 +72,8 @@ int kiosk_end(const char *signal_name)
 		vm_shell("kill -%s $pid", signal_name);
 	}
 	VM_UNTIL(kiosk_log_count(EXIT_LINE));
-	char *log = read_log();
+	const char *log = read_log();
 	long status = strtol(strstr(log, EXIT_LINE) + strlen(EXIT_LINE), NULL, 10);
-	free(log);
 	return (int)status;
 }
 

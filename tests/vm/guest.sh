@@ -38,6 +38,20 @@ ctl() {
 	voxkiosk ctl --socket /tmp/control "$@"
 }
 
+# count_waits N: traces it for N atomic commits or more; prints those, and its calls that can wait.
+count_waits() {
+	tracing=/sys/kernel/debug/tracing
+	event=$tracing/events/raw_syscalls/sys_enter
+	echo "common_pid == $pid" >"$event/filter"
+	echo 1 >"$event/enable"
+	atomic='NR 16 ([0-9a-f]*, c03864bc,'
+	until [ "$(grep -c "$atomic" "$tracing/trace")" -ge "$1" ]; do sleep 1; done
+	echo 0 >"$event/enable"
+	grep -c "$atomic" "$tracing/trace"
+	# io_uring_enter, poll and ppoll.
+	grep -cE 'NR (426|7|271) ' "$tracing/trace"
+}
+
 # Its heap in KiB, descriptors and threads, the card's framebuffers, and its maps of the card.
 usage_of_program() {
 	awk '/^RssAnon/ { print $2 }' "/proc/$pid/status"

@@ -18,26 +18,18 @@ static void boot(void)
 	vm_boot("pacing", "--gpu vkms --append video=Virtual-1:24x700MR@2");
 }
 
-/* The share of the next two seconds for which the guest's one CPU has nothing to do. */
-static double idle_share(void)
-{
-	char *text = (char *)vm_shell("cat /proc/uptime; sleep 2; cat /proc/uptime");
-	double wall = -strtod(text, &text);
-	double idle = -strtod(text, &text);
-	wall += strtod(text, &text);
-	idle += strtod(text, &text);
-	print_message("%.0f%% idle\n", 100 * idle / wall);
-	return idle / wall;
-}
-
 static void it_sleeps_between_flips(void **state)
 {
 	(void)state;
 	boot();
 	kiosk_start("idle", SKY " --mode " SLOW_MODE);
 	kiosk_expect("view complete");
-	/* A busy host stretches some seconds' work; a busy loop would fill every one. */
-	VM_UNTIL(idle_share() > 0.1);
+	/* Counted, not timed: a busy loop would go round hundreds of times for each flip. */
+	char *counts = (char *)vm_shell("count_waits 4");
+	long commits = strtol(counts, &counts, 10);
+	long waits = strtol(counts, &counts, 10);
+	print_message("%ld turns of the loop for %ld commits\n", waits, commits);
+	assert_in_range(waits, commits - 1, 20 * commits);
 	assert_int_equal(kiosk_end("TERM"), 0);
 	assert_int_equal(kiosk_log_count("Device or resource busy"), 0);
 }
