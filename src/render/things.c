@@ -182,8 +182,8 @@ static void draw_instances(struct things_pass *pass, const struct thing_list *li
 
 void things_pass_draw(struct things_pass *pass, const struct thing_list *list)
 {
-	const struct thing_instances *layers = list->layers;
-	if (layers[THINGS_SOLID].count + layers[THINGS_BLENDED].count == 0) {
+	/* Skins are uploaded as they load, so that turning towards a thing allocates nothing. */
+	if (!list->figures || figures_count(list->figures) == 0) {
 		return;
 	}
 	if (pass->figures != list->figures) {
