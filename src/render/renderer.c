@@ -105,8 +105,11 @@ int renderer_publish(struct renderer *renderer, struct section_pos pos, uint32_t
 {
 	/* Its sprites go with it, so that a frame is not left with all of them. */
 	struct sprite_array *sprites = &renderer->sprites;
-	int error = pack_sprite_count(renderer->pack) < sprites->count + SPRITE_LOT ? 0 : sprite_array_update(sprites, renderer->pack, sprites->tick);
-	return report_memory(renderer, error ? error : meshes_publish(&renderer->meshes, pos, level, mesh));
+	int error = pack_sprite_count(renderer->pack) < sprites->count + SPRITE_LOT
+			    ? 0
+			    : sprite_array_update(sprites, renderer->pack, sprites->tick);
+	return report_memory(renderer,
+			     error ? error : meshes_publish(&renderer->meshes, pos, level, mesh));
 }
 
 void renderer_retract(struct renderer *renderer, struct section_pos pos, uint32_t level)

@@ -74,7 +74,8 @@ struct sky_pass *sky_pass_create(struct gpu *gpu)
 						   &star_program,  &picture_program,
 						   &block_program, &water_program};
 	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
-		gpu_prepare_program(gpu, programs[i], programs[i] == &dome_program ? USED_ALWAYS : USED_SOMETIMES);
+		gpu_prepare_program(gpu, programs[i],
+				    programs[i] == &dome_program ? USED_ALWAYS : USED_SOMETIMES);
 	}
 	glGenVertexArrays(1, &pass->vertex_array);
 	for (size_t i = 0; i < PICTURE_COUNT; i++) {

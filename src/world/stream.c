@@ -222,7 +222,8 @@ static void begin_fetch(struct stream *stream, struct ticket *ticket)
 	struct fetch *fetch = stream->unused;
 	stream->unused = fetch->next_unused;
 	stream->fetching++;
-	fetch->job = (struct job){.run = fetch_run, .done = job_done, .priority = ticket->priority / DECODE_LEAD};
+	fetch->job = (struct job){
+		.run = fetch_run, .done = job_done, .priority = ticket->priority / DECODE_LEAD};
 	fetch->pos = ticket->pos;
 	fetch->digest = ticket->digest;
 	fetch->unchanged = false;

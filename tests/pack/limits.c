@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "pack/font.h"
 #include "pack/internal.h"
+#include "tests/support/cap.h"
 
 #include <endian.h>
 #include <fcntl.h>
@@ -14,44 +15,11 @@
 #include <unistd.h>
 
 #define CAP_BYTES (128 * MIB)
-#define CAP_SECONDS 5
 
 #define MODEL "assets/test/models/b.json"
 #define BLOCKSTATE "assets/test/blockstates/b.json"
 #define TEXTURE "assets/test/textures/a.png"
 #define FONT "assets/minecraft/font/default.json"
-
-static struct rlimit uncapped_memory, uncapped_time;
-
-/* Otherwise AddressSanitizer ends the program at the first allocation that the cap refuses. */
-const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-	return "allocator_may_return_null=1";
-}
-
-/* On top of what the process has used so far, which under a sanitizer is a great deal. */
-static void cap(void)
-{
-	char pages[64] = "";
-	struct rusage used;
-	int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-	assert_true(read(fd, pages, sizeof(pages) - 1) > 0);
-	close(fd);
-	rlim_t bytes = (rlim_t)strtoull(pages, NULL, 10) * (rlim_t)getpagesize() + CAP_BYTES;
-	getrusage(RUSAGE_SELF, &used);
-	rlim_t seconds = (rlim_t)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) + 2 + CAP_SECONDS;
-	assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, uncapped_memory.rlim_max}),
-			 0);
-	assert_int_equal(setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, uncapped_time.rlim_max}),
-			 0);
-}
-
-static int uncap(void **state)
-{
-	(void)state;
-	return setrlimit(RLIMIT_AS, &uncapped_memory) | setrlimit(RLIMIT_CPU, &uncapped_time);
-}
 
 static const char *pack_with_a_cube(void)
 {
@@ -64,13 +32,13 @@ static const char *pack_with_a_cube(void)
 static void assert_refused(const char *path, const char *message)
 {
 	test_log_clear();
-	cap();
+	test_cap(CAP_BYTES);
 	struct pack *pack = test_pack_open(path, NULL);
 	test_pack_state(pack, "test:b");
 	pack_glyph(pack, 'a');
 	assert_null(test_pack_state(pack, "stone")->problem);
 	test_pack_close(pack);
-	uncap(NULL);
+	test_uncap(NULL);
 	if (test_log_count(message) != 1) {
 		fail_msg("not logged once: %s", message);
 	}
@@ -183,7 +151,7 @@ static void a_picture_too_large_is_not_decoded(void **state)
 	test_write(path, png, size);
 	free(png);
 	struct pack *pack = test_pack_open(folder, NULL);
-	cap();
+	test_cap(CAP_BYTES);
 	for (int attempt = 0; attempt < 3; attempt++) {
 		test_pack_state(pack, "test:b");
 	}
@@ -238,14 +206,12 @@ static void too_many_packs_and_folders(void **state)
 
 int main(void)
 {
-	getrlimit(RLIMIT_AS, &uncapped_memory);
-	getrlimit(RLIMIT_CPU, &uncapped_time);
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_teardown(json_past_a_limit, uncap),
-		cmocka_unit_test_teardown(conditions_and_faces_past_a_limit, uncap),
-		cmocka_unit_test_teardown(parents_and_references_that_never_end, uncap),
-		cmocka_unit_test_teardown(files_too_large_are_not_read, uncap),
-		cmocka_unit_test_teardown(a_picture_too_large_is_not_decoded, uncap),
+		cmocka_unit_test_teardown(json_past_a_limit, test_uncap),
+		cmocka_unit_test_teardown(conditions_and_faces_past_a_limit, test_uncap),
+		cmocka_unit_test_teardown(parents_and_references_that_never_end, test_uncap),
+		cmocka_unit_test_teardown(files_too_large_are_not_read, test_uncap),
+		cmocka_unit_test_teardown(a_picture_too_large_is_not_decoded, test_uncap),
 		cmocka_unit_test(totals_past_a_limit),
 		cmocka_unit_test(too_many_packs_and_folders),
 	};

@@ -1,4 +1,5 @@
 #include "tests/support/kiosk.h"
+#include "tests/support/stage.h"
 
 #include "base/file.h"
 
@@ -104,7 +105,7 @@ struct image kiosk_shot(const char *arguments)
 	if (output.status != 0) {
 		fail_msg("shot %s: %s", arguments, output.err);
 	}
-	return vm_load_png(path);
+	return stage_read_png(path);
 }
 
 double kiosk_difference(const struct image *a, const struct image *b)

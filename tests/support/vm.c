@@ -1,6 +1,7 @@
 #include "tests/support/vm.h"
 
 #include "base/file.h"
+#include "tests/support/stage.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -244,18 +245,6 @@ void vm_plug(uint32_t head, uint16_t width, uint16_t height)
 	send_bytes(vm.viewers[head], set_desktop_size, sizeof(set_desktop_size));
 }
 
-struct image vm_load_png(const char *path)
-{
-	char *png;
-	size_t size;
-	struct image image;
-	const char *cause;
-	assert_int_equal(file_read(AT_FDCWD, path, 64 * MIB, &png, &size), 0);
-	assert_int_equal(image_decode_png(&image, png, size, &cause), 0);
-	free(png);
-	return image;
-}
-
 struct image vm_screen(uint32_t head)
 {
 	const char *path = vm_path(test_format("screen%u.png", head));
@@ -263,5 +252,5 @@ struct image vm_screen(uint32_t head)
 	       test_format(
 		       "{\"filename\":\"%s\",\"format\":\"png\",\"device\":\"gpu\",\"head\":%u}",
 		       path, head));
-	return vm_load_png(path);
+	return stage_read_png(path);
 }
