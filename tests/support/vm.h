@@ -28,6 +28,7 @@ void vm_key(const char *key, bool down);
 void vm_chord(const char *keys);
 /* Plugs in a monitor that prefers this size, of 64x200 or more; or with 0 unplugs it. */
 void vm_plug(uint32_t head, uint16_t width, uint16_t height);
+/* The caller finishes it. */
 struct image vm_screen(uint32_t head);
 
 /* Sleeps a little, or fails the test if it is past `deadline_ns`. */
