@@ -341,8 +341,12 @@ SIGINT and SIGTERM end *run* and restore the console. SIGHUP is the same as
 *NOTIFY_SOCKET*, *WATCHDOG_USEC*
 	Set by systemd, for readiness and the watchdog.
 
+*VOXKIOSK_OCCLUSION*
+	1 culls hidden terrain by depth, and 0 does not. Unset, that is done on
+	every renderer but a software one.
+
 *VOXKIOSK_SPLATS*
-	1 draws small quads in compute shaders, and 0 with the rasteriser. Unset,
+	With occlusion, 1 draws small quads in compute shaders, and 0 does not. Unset,
 	that is done only on GPUs whose rasteriser is known to be slow.
 
 *TZ*

@@ -60,7 +60,7 @@ static bool in_frustum(const struct walk *walk, int32_t dx, int32_t dz, int32_t 
 }
 
 /* The face by which sight enters from the neighbour nearer the eye along one axis, if it does. */
-static uint32_t entry_from(uint8_t neighbour_exits, int32_t offset, enum face negative_face)
+static uint32_t entry_from(uint32_t neighbour_exits, int32_t offset, enum face negative_face)
 {
 	uint32_t left_by = negative_face + (offset > 0);
 	return offset ? (neighbour_exits >> left_by & 1U) << (left_by ^ 1) : 0;

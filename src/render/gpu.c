@@ -126,6 +126,7 @@ static void find_caps(struct gpu *gpu)
 		.generation = ++generations,
 		.max_extent = (uint32_t)MIN(texture, MIN(viewport[0], viewport[1])),
 		.software = quirk_is_software(renderer),
+		.gains_by_occlusion = quirk_gains_by_occlusion(renderer),
 		.slow_rasteriser = quirk_has_slow_rasteriser(renderer),
 		.stencil = gpu_probe_stencil(gpu),
 		.float_color = has_gl("GL_EXT_color_buffer_float") ||

@@ -13,6 +13,7 @@ struct gpu_caps {
 	uint32_t generation; /* different for every gpu that the process makes */
 	uint32_t max_extent;
 	bool software;
+	bool gains_by_occlusion;
 	bool slow_rasteriser; /* compute draws small quads several times as fast as it does */
 	bool stencil;      /* it passed the check through drawing, depth copy and depth sampling */
 	bool float_color;  /* RGBA16F can be drawn to and blended */

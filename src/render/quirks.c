@@ -8,15 +8,26 @@ bool quirk_is_software(const char *renderer)
 	return strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe");
 }
 
+/* The variable, set to 1 or 0, decides for any driver. */
+static bool unless_forced(const char *variable, bool usual)
+{
+	const char *forced = getenv(variable);
+	return forced ? strcmp(forced, "0") != 0 : usual;
+}
+
+/* On llvmpipe with two cores, the compute passes cost 10 to 25% more than they save. */
+bool quirk_gains_by_occlusion(const char *renderer)
+{
+	return unless_forced("VOXKIOSK_OCCLUSION", !quirk_is_software(renderer));
+}
+
 /*
  * NVIDIA's Hopper chips run vertex and fragment shaders on 4 of their 132 multiprocessors, and
- * compute shaders on all. VOXKIOSK_SPLATS=1 or 0 decides for any GPU.
+ * compute shaders on all.
  */
 bool quirk_has_slow_rasteriser(const char *renderer)
 {
-	const char *forced = getenv("VOXKIOSK_SPLATS");
-	if (forced) {
-		return strcmp(forced, "0") != 0;
-	}
-	return strstr(renderer, "NVIDIA") && (strstr(renderer, "H100") || strstr(renderer, "H200"));
+	bool hopper = strstr(renderer, "NVIDIA") &&
+		      (strstr(renderer, "H100") || strstr(renderer, "H200"));
+	return unless_forced("VOXKIOSK_SPLATS", hopper);
 }

@@ -111,9 +111,9 @@ struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 	}
 	pass->gpu = gpu;
 	pass->meshes = meshes;
-	pass->occlusion = options->occlusion;
+	pass->occlusion = options->occlusion && gpu_caps(gpu)->gains_by_occlusion;
 	/* A GPU finds by depth all that connectivity would, for less than the owner pays for it. */
-	pass->connectivity = options->connectivity && (!pass->occlusion || gpu_caps(gpu)->software);
+	pass->connectivity = options->connectivity && !pass->occlusion;
 	GLint subpixel_bits = 4;
 	glGetIntegerv(GL_SUBPIXEL_BITS, &subpixel_bits);
 	pass->snap = 1.0F / (float)(1 << MIN(subpixel_bits, 8));

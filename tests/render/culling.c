@@ -101,6 +101,17 @@ static void culling_removes_no_pixel_of_a_forest(void **state)
 	check_culling(test_fixture("forest-1.19"));
 }
 
+static void connectivity_removes_no_pixel(void **state)
+{
+	(void)state;
+	struct flight culled;
+	struct flight plain;
+	fly(&culled, NULL, STAGE_OCCLUSION);
+	fly(&plain, NULL, STAGE_OCCLUSION | STAGE_CONNECTIVITY);
+	assert_true(culled.last_quads_drawn < plain.last_quads_drawn);
+	assert_int_equal(compare_and_free(&culled, &plain, 0), 0);
+}
+
 /* A long quad rounds its texture and fog a little differently; a crack would show the sky or a
  * cave. */
 static void merging_opens_no_cracks(void **state)
@@ -157,9 +168,11 @@ int main(void)
 {
 	/* These are about llvmpipe's rules, whatever GPU the machine has. */
 	setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1);
+	setenv("VOXKIOSK_OCCLUSION", "1", 1);
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(culling_removes_no_pixel_of_the_demo),
 		cmocka_unit_test(culling_removes_no_pixel_of_a_forest),
+		cmocka_unit_test(connectivity_removes_no_pixel),
 		cmocka_unit_test(merging_opens_no_cracks),
 		cmocka_unit_test(splats_draw_the_rasterisers_picture),
 		cmocka_unit_test(gles_3_1_draws_the_same),

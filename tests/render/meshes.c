@@ -130,6 +130,7 @@ static void ranges_never_overlap_and_are_refused_only_when_none_fits(void **stat
 
 int main(void)
 {
+	setenv("VOXKIOSK_OCCLUSION", "1", 1);
 	const struct CMUnitTest tests[] = {
 		ON_EASEL(row_V10_farther_translucent_quad_is_drawn_first),
 		ON_EASEL(translucent_sections_are_drawn_farthest_first),
