@@ -59,6 +59,12 @@ static inline struct section_pos section_of(struct block_pos pos)
 	return (struct section_pos){pos.x >> 4, pos.y >> 4, pos.z >> 4};
 }
 
+static inline struct column_pos camera_column(const struct camera *camera)
+{
+	struct section_pos section = section_of(camera_block(camera));
+	return (struct column_pos){section.x, section.z};
+}
+
 /* Index of a block within its section. */
 static inline uint32_t cell_of(struct block_pos pos)
 {

@@ -122,7 +122,7 @@ static int gather(struct samples *samples, const struct source *source, const st
 	struct store *store = source->save ? store_create(source->states, source->dimension) : NULL;
 	int error = source->save && !store ? -ENOMEM : 0;
 	int32_t reach = (int32_t)(source->save ? distance : MIN(distance, DEMO_DISTANCE_LIMIT));
-	struct column_pos centre = {(int32_t)floor(camera->x / 16), (int32_t)floor(camera->z / 16)};
+	struct column_pos centre = camera_column(camera);
 	for (int32_t z = -reach; z <= reach && !error; z++) {
 		for (int32_t x = -reach; x <= reach && !error; x++) {
 			struct column_pos pos = {centre.x + x, centre.z + z};

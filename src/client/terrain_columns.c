@@ -24,16 +24,10 @@ static struct terrain_column *next_loaded(const struct terrain *terrain, size_t 
 	return NULL;
 }
 
-static struct column_pos centre_of(const struct view *view)
-{
-	return (struct column_pos){(int32_t)floor(view->camera.x / 16),
-				   (int32_t)floor(view->camera.z / 16)};
-}
-
 static bool is_in_range(const struct terrain *terrain, struct column_pos pos)
 {
 	for (uint32_t i = 0; i < terrain->view_count; i++) {
-		if (column_in_range(pos, centre_of(&terrain->views[i]),
+		if (column_in_range(pos, camera_column(&terrain->views[i].camera),
 				    terrain->views[i].distance)) {
 			return true;
 		}
@@ -391,7 +385,7 @@ static void look_for_missed(struct terrain *terrain)
 {
 	terrain->look_again = false;
 	for (uint32_t i = 0; i < terrain->view_count; i++) {
-		struct column_pos centre = centre_of(&terrain->views[i]);
+		struct column_pos centre = camera_column(&terrain->views[i].camera);
 		int32_t reach = (int32_t)terrain->views[i].distance + KEPT_MARGIN;
 		for (int32_t z = centre.z - reach; z <= centre.z + reach; z++) {
 			for (int32_t x = centre.x - reach; x <= centre.x + reach; x++) {
@@ -412,7 +406,8 @@ static bool views_differ(const struct terrain *terrain, const struct view *views
 		float cosine = old->forward[0] * views[i].forward[0] +
 			       old->forward[1] * views[i].forward[1] +
 			       old->forward[2] * views[i].forward[2];
-		differ = column_key(centre_of(old)) != column_key(centre_of(&views[i])) ||
+		differ = column_key(camera_column(&old->camera)) !=
+				 column_key(camera_column(&views[i].camera)) ||
 			 old->distance != views[i].distance ||
 			 (terrain->stats.waiting > 0 && cosine < TURN_COSINE);
 	}

@@ -228,8 +228,7 @@ int things_extractor_run(struct things_extractor *extractor, const struct shown_
 	memset(extractor->by_distance, 0, sizeof(extractor->by_distance));
 	extractor->seen_count = 0;
 
-	struct column_pos centre = {(int32_t)floor(view->camera.x / 16),
-				    (int32_t)floor(view->camera.z / 16)};
+	struct column_pos centre = camera_column(&view->camera);
 	for (size_t i = 0; i < column_count; i++) {
 		if (column_in_range(columns[i].pos, centre, view->distance)) {
 			find_seen(extractor, &columns[i], view, request->grid ? *sight : NULL,
