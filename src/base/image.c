@@ -1,7 +1,6 @@
 #include "base/image.h"
 
-#include "base/file.h"
-#include "base/log.h"
+#include "base/util.h"
 
 #include <errno.h>
 #include <spng.h>
@@ -89,19 +88,4 @@ int image_encode_png(const struct image *image, void **png, size_t *size)
 	spng_ctx_free(context);
 	free(rgb);
 	return *png ? 0 : -ENOMEM;
-}
-
-int image_save_png(const struct image *image, const char *path)
-{
-	void *png;
-	size_t size;
-	int error = image_encode_png(image, &png, &size);
-	if (!error) {
-		error = file_replace(path, png, size);
-		free(png);
-	}
-	if (error) {
-		log_error("%s: cannot write the picture: %s", path, strerror(-error));
-	}
-	return error;
 }

@@ -25,5 +25,3 @@ static inline uint8_t *image_pixel(const struct image *image, uint32_t x, uint32
 int image_decode_png(struct image *image, const void *png, size_t size, const char **cause);
 /* An opaque PNG, alpha dropped, in memory that the caller frees. */
 int image_encode_png(const struct image *image, void **png, size_t *size);
-/* Logs a failure, and leaves no partial file. */
-int image_save_png(const struct image *image, const char *path);

@@ -3,6 +3,7 @@
  * faults that other viewers have had. After a change that is meant to show, renew the references
  * with `RENEW_PICTURES=1 build/tests/render/pictures`, and look at them before committing.
  */
+#include "client/picture.h"
 #include "tests/support/packs.h"
 #include "tests/support/saves.h"
 #include "tests/support/stage.h"
@@ -85,7 +86,7 @@ static void check_reference(const char *name, struct shot shot)
 	const char *path = test_source(test_format("tests/pictures/%s.png", name));
 	struct image picture = take(shot);
 	if (getenv("RENEW_PICTURES")) {
-		assert_int_equal(image_save_png(&picture, path), 0);
+		assert_int_equal(picture_save(&picture, &(struct target_request){0}, path), 0);
 	}
 	struct image reference = stage_read_png(path);
 	double share = share_differing(&picture, &reference, TOLERATED_ERROR);
@@ -94,7 +95,7 @@ static void check_reference(const char *name, struct shot shot)
 	const char *kept = test_built(test_format("picture-%s.png", name));
 	bool differs = share > TOLERATED_SHARE || slight_share > TOLERATED_SHARE * 15;
 	if (differs) {
-		image_save_png(&picture, kept);
+		picture_save(&picture, &(struct target_request){0}, kept);
 	}
 	image_finish(&picture);
 	image_finish(&reference);
