@@ -93,12 +93,14 @@ static void prepare_programs(struct terrain_pass *pass)
 						   chooser(pass, PHASE_LATE),
 						   &sum_program,
 						   &write_program,
-						   &pyramid_program,
 						   &layer_programs[LAYER_SOLID],
 						   &layer_programs[LAYER_CUTOUT],
 						   &layer_programs[LAYER_TRANSLUCENT]};
 	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
 		gpu_prepare_program(pass->gpu, programs[i], USED_ALWAYS);
+	}
+	if (pass->occlusion) {
+		gpu_prepare_program(pass->gpu, &pyramid_program, USED_ALWAYS);
 	}
 }
 
@@ -166,8 +168,9 @@ static int prepare(struct terrain_pass *pass, const struct target_request *exten
 	if (!sized_buffer_fit(masks, (size_t)pass->meshes->masks.size * MASK_BYTES) ||
 	    !sized_buffer_fit(&pass->counts, (batch_count + batch_count / BLOCK_BATCHES) * 4) ||
 	    !sized_texture_fit(&pass->picks, GL_R32UI, ARENA_WIDTH, pick_rows) ||
-	    !sized_texture_fit(&pass->pyramid, GL_R32F, tiles(extent->width) * (16 + 4 + 1),
-			       tiles(extent->height) * 16) ||
+	    (pass->occlusion &&
+	     !sized_texture_fit(&pass->pyramid, GL_R32F, tiles(extent->width) * (16 + 4 + 1),
+				tiles(extent->height) * 16)) ||
 	    (pass->splatting &&
 	     !splats_fit(&pass->splats, pass->gpu, extent->width, extent->height))) {
 		return -ENOMEM;
