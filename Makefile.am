@@ -7,7 +7,7 @@ endif
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DSYSCONFDIR='"$(sysconfdir)"' \
 	-I$(srcdir)/src -I$(srcdir)/include -iquote $(srcdir) \
 	$(patsubst -I%,-isystem %,$(DEPS_CFLAGS) $(JSC_CFLAGS))
-AM_CFLAGS = -std=c11 -pthread -fno-math-errno $(WARNINGS)
+AM_CFLAGS = -std=c23 -pthread -fno-math-errno $(WARNINGS)
 # src/base/alloc.c counts these.
 AM_LDFLAGS = -Wl,--as-needed \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup

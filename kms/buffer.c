@@ -16,7 +16,7 @@ enum layout {
 
 static int add_framebuffer(const struct card *card, struct gbm_bo *bo, uint32_t *id)
 {
-	struct drm_mode_fb_cmd2 description = {0};
+	struct drm_mode_fb_cmd2 description = {};
 	card->ops->bo_describe(bo, &description);
 	uint64_t modifier = description.modifier[0];
 	bool stated = card->modifiers && modifier != DRM_FORMAT_MOD_INVALID;
@@ -41,21 +41,20 @@ static void remove_if_unused(struct buffer *buffer)
 {
 	if (buffer->fb_id && !buffer->held && !buffer->bo) {
 		card_ioctl(buffer->card, DRM_IOCTL_MODE_RMFB, &buffer->fb_id);
-		*buffer = (struct buffer){0};
+		*buffer = (struct buffer){};
 	}
 }
 
-static void on_bo_destroyed(struct gbm_bo *bo, void *data)
+static void on_bo_destroyed(struct gbm_bo *, void *data)
 {
-	(void)bo;
 	struct buffer *buffer = data;
-	buffer->bo = NULL;
+	buffer->bo = nullptr;
 	remove_if_unused(buffer);
 }
 
 static int find_or_add(struct output *output, struct gbm_bo *bo, struct buffer **found)
 {
-	struct buffer *spare = NULL;
+	struct buffer *spare = nullptr;
 	for (struct buffer *buffer = output->buffers; buffer < output->buffers + OUTPUT_MAX_BUFFERS;
 	     buffer++) {
 		if (buffer->bo == bo) {
@@ -137,7 +136,7 @@ void *kms_surface_create(struct kms_output *handle, uint32_t fourcc, const uint6
 	struct output *output = CONTAINER_OF(handle, struct output, public);
 	const struct card *card = output->all->card;
 	if (!card_plane_has_format(card, output->plane, fourcc)) {
-		return NULL;
+		return nullptr;
 	}
 	uint64_t shared[KMS_MAX_MODIFIERS];
 	uint32_t shared_count = 0;
@@ -169,7 +168,7 @@ void *kms_surface_create(struct kms_output *handle, uint32_t fourcc, const uint6
 			card->ops->surface_destroy(surface);
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 void kms_surface_destroy(struct kms_output *handle, void *gbm_surface)
@@ -181,7 +180,7 @@ void kms_surface_destroy(struct kms_output *handle, void *gbm_surface)
 	for (struct buffer *buffer = output->buffers; buffer < output->buffers + OUTPUT_MAX_BUFFERS;
 	     buffer++) {
 		if (buffer->bo && buffer->surface == gbm_surface) {
-			ops->bo_set_user_data(buffer->bo, NULL, NULL);
+			ops->bo_set_user_data(buffer->bo, nullptr, nullptr);
 			on_bo_destroyed(buffer->bo, buffer);
 		}
 	}

@@ -67,14 +67,14 @@ static drmModePropertyBlobRes *read_blob(const struct card *card, const struct o
 					 enum property property)
 {
 	uint32_t id = (uint32_t)object->values[property];
-	return id ? card->ops->get_blob(card->fd, id) : NULL;
+	return id ? card->ops->get_blob(card->fd, id) : nullptr;
 }
 
 static bool read_connector(const struct card *card, struct connector *connector, uint32_t id)
 {
 	/* Only this call makes the kernel look at the port, so it comes before the properties. */
 	drmModeConnector *info = card->ops->get_connector(card->fd, id);
-	*connector = (struct connector){0};
+	*connector = (struct connector){};
 	if (!info || !read_object(card, &connector->object, id, DRM_MODE_OBJECT_CONNECTOR)) {
 		drmModeFreeConnector(info);
 		return false;
@@ -196,14 +196,14 @@ const struct connector *card_connector(const struct card *card, uint32_t id)
 			return &card->connectors[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static drmModePropertyRes *describe(const struct card *card, const struct object *object,
 				    enum property property)
 {
 	uint32_t id = object->properties[property];
-	return id ? card->ops->get_property(card->fd, id) : NULL;
+	return id ? card->ops->get_property(card->fd, id) : nullptr;
 }
 
 bool card_enum(const struct card *card, const struct object *object, enum property property,
@@ -232,7 +232,7 @@ uint64_t card_range_max(const struct card *card, const struct object *object,
 
 const drmModeModeInfo *card_current_mode(const struct card *card, const struct connector *connector)
 {
-	const drmModeModeInfo *mode = NULL;
+	const drmModeModeInfo *mode = nullptr;
 	for (size_t i = 0; i < card->crtc_count; i++) {
 		if (card->crtcs[i].id != connector->object.values[PROP_CRTC_ID]) {
 			continue;
@@ -273,7 +273,7 @@ const char *card_hdr_obstacle(const struct card *card, const struct connector *c
 	if (!connector->edid.pq) {
 		return "the monitor's EDID does not offer PQ (SMPTE ST 2084)";
 	}
-	return connector->edid.bt2020 ? NULL : "the monitor's EDID does not offer BT.2020 RGB";
+	return connector->edid.bt2020 ? nullptr : "the monitor's EDID does not offer BT.2020 RGB";
 }
 
 bool card_plane_has_format(const struct card *card, const struct object *plane, uint32_t fourcc)
@@ -291,7 +291,7 @@ bool card_plane_has_modifier(const struct card *card, const struct object *plane
 			     uint64_t modifier)
 {
 	drmModePropertyBlobRes *blob = read_blob(card, plane, PROP_IN_FORMATS);
-	drmModeFormatModifierIterator pair = {0};
+	drmModeFormatModifierIterator pair = {};
 	bool found = false;
 	while (blob && !found && drmModeFormatModifierBlobIterNext(blob, &pair)) {
 		found = pair.fmt == fourcc && pair.mod == modifier;

@@ -4,9 +4,9 @@
 #include "kms/edid.h"
 #include "kms/ops.h"
 
-#define CARD_MAX_CONNECTORS 64
-#define CARD_MAX_CRTCS 32
-#define CARD_MAX_PLANES 128
+constexpr int CARD_MAX_CONNECTORS = 64;
+constexpr int CARD_MAX_CRTCS = 32;
+constexpr int CARD_MAX_PLANES = 128;
 
 enum property {
 	PROP_CRTC_ID,
@@ -83,12 +83,12 @@ bool card_enum(const struct card *card, const struct object *object, enum proper
 /* The top of a range; 0 if there is no such property. */
 uint64_t card_range_max(const struct card *card, const struct object *object,
 			enum property property);
-/* The mode that the connector is lit with, which is one of its own; or NULL. */
+/* The mode that the connector is lit with, which is one of its own; or nullptr. */
 const drmModeModeInfo *card_current_mode(const struct card *card,
 					 const struct connector *connector);
 /* Clockwise, from an upright picture to the panel as it is mounted. */
 uint32_t card_panel_turns(const struct card *card, const struct connector *connector);
-/* Why the connector cannot be sent HDR, or NULL if it can. */
+/* Why the connector cannot be sent HDR, or nullptr if it can. */
 const char *card_hdr_obstacle(const struct card *card, const struct connector *connector);
 bool card_plane_has_format(const struct card *card, const struct object *plane, uint32_t fourcc);
 bool card_plane_has_modifier(const struct card *card, const struct object *plane, uint32_t fourcc,

@@ -5,18 +5,15 @@
 #include <assert.h>
 #include <errno.h>
 
-#define MAX_OBJECTS (CARD_MAX_CONNECTORS + CARD_MAX_CRTCS + CARD_MAX_PLANES + 1)
+constexpr int MAX_OBJECTS = CARD_MAX_CONNECTORS + CARD_MAX_CRTCS + CARD_MAX_PLANES + 1;
 #define MAX_VALUES (3 * MAX_OBJECTS + PROP_COUNT)
 
 /* From CTA-861: the PQ transfer, and chromaticities in units of 0.00002. */
-#define INFOFRAME_EOTF_PQ 2
-#define CHROMATICITY(x, y)                                                                         \
-	{                                                                                          \
-		(uint16_t)((x)*50000 + 0.5), (uint16_t)((y)*50000 + 0.5)                           \
-	}
-#define HDR_PEAK_NITS 1000
-#define HDR_WHITE_NITS 203
-#define HDR_BITS 10
+constexpr int INFOFRAME_EOTF_PQ = 2;
+#define CHROMATICITY(x, y) {(uint16_t)((x) * 50000 + 0.5), (uint16_t)((y) * 50000 + 0.5)}
+constexpr int HDR_PEAK_NITS = 1000;
+constexpr int HDR_WHITE_NITS = 203;
+constexpr int HDR_BITS = 10;
 
 /* The kernel's own layout, on the stack: libdrm's request allocates at every commit. */
 struct request {
@@ -239,6 +236,6 @@ int commit_sweep(const struct outputs *all)
 {
 	struct request request;
 	request_init(&request);
-	set_rest_off(&request, all, NULL);
+	set_rest_off(&request, all, nullptr);
 	return submit(all->card, &request, DRM_MODE_ATOMIC_ALLOW_MODESET, 0);
 }

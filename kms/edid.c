@@ -4,22 +4,22 @@
 
 #include <string.h>
 
-#define BLOCK_BYTES 128
-#define MAX_BLOCKS 256
-#define FIRST_DESCRIPTOR 54
-#define DESCRIPTOR_BYTES 18
-#define DESCRIPTOR_COUNT 4
-#define DESCRIPTOR_TEXT 5
+constexpr int BLOCK_BYTES = 128;
+constexpr int MAX_BLOCKS = 256;
+constexpr int FIRST_DESCRIPTOR = 54;
+constexpr int DESCRIPTOR_BYTES = 18;
+constexpr int DESCRIPTOR_COUNT = 4;
+constexpr int DESCRIPTOR_TEXT = 5;
 
 /* From CTA-861. */
-#define EXTENSION_CTA 0x02
-#define CTA_FIRST_DATA_BLOCK 4
-#define TAG_EXTENDED 7
-#define EXTENDED_COLORIMETRY 5
-#define EXTENDED_HDR_STATIC 6
-#define COLORIMETRY_BT2020_RGB 0x80
-#define EOTF_PQ 0x04
-#define METADATA_TYPE_1 0x01
+constexpr int EXTENSION_CTA = 0x02;
+constexpr int CTA_FIRST_DATA_BLOCK = 4;
+constexpr int TAG_EXTENDED = 7;
+constexpr int EXTENDED_COLORIMETRY = 5;
+constexpr int EXTENDED_HDR_STATIC = 6;
+constexpr int COLORIMETRY_BT2020_RGB = 0x80;
+constexpr int EOTF_PQ = 0x04;
+constexpr int METADATA_TYPE_1 = 0x01;
 
 static bool block_is_sound(const uint8_t *block)
 {
@@ -74,7 +74,7 @@ static void read_cta(struct edid *edid, const uint8_t *block)
 struct edid edid_parse(const uint8_t *data, size_t size)
 {
 	static const uint8_t header[] = {0, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0};
-	struct edid edid = {0};
+	struct edid edid = {};
 	if (size < BLOCK_BYTES || memcmp(data, header, sizeof(header)) != 0) {
 		return edid;
 	}

@@ -1,7 +1,6 @@
 /* What a monitor's EDID says about itself. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -33,21 +33,22 @@ struct hotplug *hotplug_create(struct loop *loop, loop_callback *changed, void *
 {
 	struct hotplug *hotplug = calloc(1, sizeof(*hotplug));
 	if (!hotplug) {
-		return NULL;
+		return nullptr;
 	}
 	*hotplug = (struct hotplug){.loop = loop, .changed = changed, .user = user};
 	hotplug->udev = udev_new();
 	/* The kernel's own events arrive whether or not udevd runs. */
 	hotplug->monitor = udev_monitor_new_from_netlink(hotplug->udev, "kernel");
 	if (hotplug->monitor &&
-	    udev_monitor_filter_add_match_subsystem_devtype(hotplug->monitor, "drm", NULL) >= 0 &&
+	    udev_monitor_filter_add_match_subsystem_devtype(hotplug->monitor, "drm", nullptr) >=
+		    0 &&
 	    udev_monitor_enable_receiving(hotplug->monitor) >= 0) {
 		hotplug->watch = loop_watch(loop, udev_monitor_get_fd(hotplug->monitor), POLLIN,
 					    on_readable, hotplug);
 	}
 	if (!hotplug->watch) {
 		hotplug_destroy(hotplug);
-		return NULL;
+		return nullptr;
 	}
 	return hotplug;
 }

@@ -11,14 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define V120_PER_NOTCH 120.0
-#define SCROLL_PIXELS_PER_NOTCH 15.0
+constexpr double V120_PER_NOTCH = 120.0;
+constexpr double SCROLL_PIXELS_PER_NOTCH = 15.0;
 /* A tablet's whole width or height counts as this much mouse travel. */
-#define TABLET_PIXELS 1000
+constexpr int TABLET_PIXELS = 1000;
 
 static const uint32_t modifier_keys[] = {KEY_LEFTCTRL, KEY_RIGHTCTRL, KEY_LEFTALT, KEY_RIGHTALT};
-#define HELD_CTRL 0x3U
-#define HELD_ALT 0xcU
+constexpr unsigned HELD_CTRL = 0x3U;
+constexpr unsigned HELD_ALT = 0xcU;
 
 struct input {
 	struct loop *loop;
@@ -32,9 +32,8 @@ struct input {
 	double tablet_x, tablet_y;
 };
 
-static int open_device(const char *path, int flags, void *user)
+static int open_device(const char *path, [[maybe_unused]] int flags, void *user)
 {
-	(void)flags;
 	return seat_open(((struct input *)user)->seat, path);
 }
 
@@ -43,9 +42,9 @@ static void close_device(int fd, void *user)
 	seat_close(((struct input *)user)->seat, fd);
 }
 
-__attribute__((format(printf, 3, 0))) static void on_log(struct libinput *context,
-							 enum libinput_log_priority priority,
-							 const char *format, va_list arguments)
+[[gnu::format(printf, 3, 0)]] static void on_log(struct libinput *context,
+						 enum libinput_log_priority priority,
+						 const char *format, va_list arguments)
 {
 	(void)context;
 	(void)priority;
@@ -194,7 +193,7 @@ static void dispatch(void *user)
 	libinput_dispatch(input->context);
 	struct libinput_event *source;
 	while ((source = libinput_get_event(input->context))) {
-		struct input_event event = {0};
+		struct input_event event = {};
 		if (translate(input, source, &event)) {
 			input->host.event(input->host.user, &event);
 		}
@@ -207,7 +206,7 @@ struct input *input_create(struct loop *loop, struct seat *seat, const struct in
 	static const struct libinput_interface interface = {open_device, close_device};
 	struct input *input = calloc(1, sizeof(*input));
 	if (!input) {
-		return NULL;
+		return nullptr;
 	}
 	*input = (struct input){.loop = loop, .seat = seat, .host = *host, .udev = udev_new()};
 	input->context = libinput_udev_create_context(&interface, input, input->udev);
@@ -220,7 +219,7 @@ struct input *input_create(struct loop *loop, struct seat *seat, const struct in
 	}
 	if (!input->watch) {
 		input_destroy(input);
-		return NULL;
+		return nullptr;
 	}
 	/* The devices that are there already have been queued, and wake no poll. */
 	dispatch(input);

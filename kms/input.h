@@ -2,10 +2,9 @@
 #pragma once
 
 #include <linux/input-event-codes.h>
-#include <stdbool.h>
 #include <stdint.h>
 
-#define INPUT_MAX_TOUCHES 10
+constexpr int INPUT_MAX_TOUCHES = 10;
 
 enum input_type {
 	INPUT_KEY,         /* `code` is KEY_W and the like, by position; keys do not repeat */
@@ -35,7 +34,7 @@ struct seat;
 struct input_host {
 	void *user;
 	input_listener *event;
-	/* Of the output that udev's WL_OUTPUT ties a touch screen to; of the first for NULL. */
+	/* Of the output that udev's WL_OUTPUT ties a touch screen to; of the first for nullptr. */
 	uint32_t (*quarter_turns)(void *user, const char *output_name);
 	bool switch_vt; /* on Ctrl+Alt+Fn, which the kernel leaves to the owner of the seat */
 };

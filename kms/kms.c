@@ -21,11 +21,11 @@
 #include <unistd.h>
 
 /* While nothing is lit. Not every change sends an event, and some come before udev's links. */
-#define IDLE_RESCAN_NS (2 * NS_PER_S)
-#define RETRY_NS (200 * NS_PER_MS)
+constexpr int64_t IDLE_RESCAN_NS = 2 * NS_PER_S;
+constexpr int64_t RETRY_NS = 200 * NS_PER_MS;
 /* The last program may still be on its way out, and seatd still coming up. */
-#define PATIENT_TRIES 8
-#define FIRMWARE_RANK 1
+constexpr int PATIENT_TRIES = 8;
+constexpr int FIRMWARE_RANK = 1;
 
 struct kms {
 	struct loop *loop;
@@ -38,7 +38,7 @@ struct kms {
 	struct hotplug *hotplug;
 	struct seat *seat;
 	struct input *input;
-	struct outputs outputs; /* its card is NULL while there is none */
+	struct outputs outputs; /* its card is nullptr while there is none */
 	struct loop_watch *flip_watch;
 	struct loop_timer rescan;
 
@@ -83,7 +83,7 @@ static void fail(struct kms *kms, int error)
 static uint32_t touch_turns(void *user, const char *name)
 {
 	const struct kms *kms = user;
-	const struct output *found = NULL;
+	const struct output *found = nullptr;
 	for (size_t i = 0; i < KMS_MAX_OUTPUTS; i++) {
 		const struct output *output = kms->outputs.slots[i];
 		if (output && (!found || (name && strcasecmp(name, output->public.name) == 0))) {
@@ -139,7 +139,7 @@ static void suspend(struct kms *kms)
 	forget_pipes(kms);
 	if (kms->input) {
 		input_destroy(kms->input);
-		kms->input = NULL;
+		kms->input = nullptr;
 		on_input(kms, &(struct input_event){INPUT_RELEASE_ALL, .time_ns = clock_now_ns()});
 	}
 }
@@ -176,10 +176,10 @@ static void close_card(struct kms *kms)
 	}
 	loop_unwatch(kms->loop, kms->flip_watch);
 	release_card(kms, outputs->card);
-	kms->flip_watch = NULL;
+	kms->flip_watch = nullptr;
 	kms->dark = false;
-	outputs->gbm = NULL;
-	outputs->card = NULL;
+	outputs->gbm = nullptr;
+	outputs->card = nullptr;
 	outputs->refuses_fences = false;
 }
 
@@ -190,7 +190,7 @@ static int adopt_card(struct kms *kms, struct card *card)
 	outputs->card = card;
 	fcntl(card->fd, F_SETFL, fcntl(card->fd, F_GETFL) | O_NONBLOCK);
 	kms->flip_watch = loop_watch(kms->loop, card->fd, POLLIN, outputs_dispatch, outputs);
-	outputs->gbm = kms->flip_watch ? kms->ops->gbm_create(card->fd) : NULL;
+	outputs->gbm = kms->flip_watch ? kms->ops->gbm_create(card->fd) : nullptr;
 	if (!outputs->gbm) {
 		log_error("%s: GBM does not start; is Mesa's driver (libgl1-mesa-dri) installed?",
 			  card->path);
@@ -237,7 +237,7 @@ static void consider(struct kms *kms, struct search *search, const char *path)
 		}
 		return;
 	}
-	struct card *card = NULL;
+	struct card *card = nullptr;
 	int error = card_in_use(kms->ops, fd) ? -EBUSY : card_create(&card, kms->ops, path, fd);
 	if (error) {
 		if (error == -EBUSY || (error == -ENOTSUP && kms->device)) {
@@ -336,7 +336,7 @@ static void report_wait(struct kms *kms, const struct search *search)
 static bool find_card(struct kms *kms)
 {
 	bool had_seat = kms->seat;
-	struct search search = {0};
+	struct search search = {};
 	search_cards(kms, &search);
 	size_t held_rank = rank(kms, kms->outputs.card);
 	if (held_rank > 0 && rank(kms, search.best) <= held_rank) {
@@ -373,7 +373,7 @@ static size_t count_outputs(const struct kms *kms)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < KMS_MAX_OUTPUTS; i++) {
-		count += kms->outputs.slots[i] != NULL;
+		count += kms->outputs.slots[i] != nullptr;
 	}
 	return count;
 }
@@ -399,7 +399,7 @@ static int switch_off(struct kms *kms)
 	int error = commit_sweep(&kms->outputs);
 	for (size_t i = 0; !error && i < KMS_MAX_OUTPUTS; i++) {
 		if (kms->outputs.slots[i]) {
-			buffer_release_others(kms->outputs.slots[i], NULL);
+			buffer_release_others(kms->outputs.slots[i], nullptr);
 		}
 	}
 	return error;
@@ -425,7 +425,7 @@ static void drop_what_is_lost(struct kms *kms)
 		log_warn("the seat manager has gone; connecting again");
 		close_card(kms);
 		kms->ops->seat_destroy(kms->seat);
-		kms->seat = NULL;
+		kms->seat = nullptr;
 	} else if (kms->reset_wanted) {
 		close_card(kms);
 	} else if (card && card_probe(card) != 0) {
@@ -548,7 +548,7 @@ struct kms_output *kms_acquire(struct kms *kms)
 	int64_t now_ns = clock_now_ns();
 	bool stale = kms->rescan.armed && kms->rescan.deadline_ns <= now_ns;
 	if (!kms->active || !kms->powered || kms->failed || stale) {
-		return NULL;
+		return nullptr;
 	}
 	for (uint32_t i = 1; i <= KMS_MAX_OUTPUTS; i++) {
 		struct output *output = kms->outputs.slots[(kms->turn + i) % KMS_MAX_OUTPUTS];
@@ -557,5 +557,5 @@ struct kms_output *kms_acquire(struct kms *kms)
 			return &output->public;
 		}
 	}
-	return NULL;
+	return nullptr;
 }

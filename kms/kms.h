@@ -7,8 +7,8 @@
 #include "base/loop.h"
 #include "kms/input.h"
 
-#define KMS_MAX_OUTPUTS 8
-#define KMS_MAX_MODIFIERS 128
+constexpr int KMS_MAX_OUTPUTS = 8;
+constexpr int KMS_MAX_MODIFIERS = 128;
 
 struct kms;
 struct kms_ops;
@@ -23,7 +23,7 @@ struct kms_output {
 	int64_t refresh_ns;
 };
 
-/* The strings may be NULL, and are borrowed. */
+/* The strings may be nullptr, and are borrowed. */
 struct kms_options {
 	const char *device;  /* a card's node, a link to it, or its name in /dev/dri */
 	const char *outputs; /* connector names, with commas between */
@@ -49,7 +49,7 @@ struct kms_listener {
 	void (*output_removed)(void *user, struct kms_output *output);
 	/* The frame last presented has been on the screen since `time_ns`. */
 	void (*shown)(void *user, struct kms_output *output, int64_t time_ns);
-	/* NULL leaves the input devices alone. */
+	/* nullptr leaves the input devices alone. */
 	input_listener *input;
 	/* It cannot go on, and has logged why. */
 	void (*failed)(void *user, int error);
@@ -66,7 +66,7 @@ void kms_set_hdr(struct kms *kms, bool hdr);
 /* Closes the card and starts again, as after its loss. */
 void kms_reset(struct kms *kms);
 
-/* An output that wants a frame now, or NULL. They take turns. */
+/* An output that wants a frame now, or nullptr. They take turns. */
 struct kms_output *kms_acquire(struct kms *kms);
 /* When a frame presented now should appear. */
 int64_t kms_due_ns(const struct kms_output *handle);
@@ -78,7 +78,7 @@ void kms_present(struct kms_output *handle, void *gbm_surface, int fence_fd);
 
 /*
  * A gbm_surface in a layout that passed a test commit: the best one for `attempt` 0, the next for
- * 1, and NULL when there are no more. `modifiers` are those that the GPU can draw to.
+ * 1, and nullptr when there are no more. `modifiers` are those that the GPU can draw to.
  */
 void *kms_surface_create(struct kms_output *handle, uint32_t fourcc, const uint64_t *modifiers,
 			 size_t modifier_count, uint32_t attempt);

@@ -10,8 +10,8 @@
 #include <strings.h>
 
 /* Asking for 60 also finds 59.94. */
-#define HZ_TOLERANCE 0.6
-#define FALLBACK_HZ 60.0
+constexpr double HZ_TOLERANCE = 0.6;
+constexpr double FALLBACK_HZ = 60.0;
 
 static const char *skip_spaces(const char *text)
 {
@@ -30,7 +30,7 @@ static bool parse_extent(const char **text, uint32_t *extent)
 
 bool mode_parse(const char *text, struct mode_request *request)
 {
-	*request = (struct mode_request){0};
+	*request = (struct mode_request){};
 	if (!parse_extent(&text, &request->width) || tolower((unsigned char)*text++) != 'x' ||
 	    !parse_extent(&text, &request->height)) {
 		return false;
@@ -107,7 +107,7 @@ const drmModeModeInfo *mode_find(const drmModeConnector *connector, const drmMod
 			return &connector->modes[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Lower is better: progressive first, then the nearest rate, then the monitor's own choice. */
@@ -124,7 +124,7 @@ static double penalty(const drmModeModeInfo *mode, double hz)
 const drmModeModeInfo *mode_match(const drmModeConnector *connector,
 				  const struct mode_request *request)
 {
-	const drmModeModeInfo *best = NULL;
+	const drmModeModeInfo *best = nullptr;
 	for (int i = 0; i < connector->count_modes; i++) {
 		const drmModeModeInfo *mode = &connector->modes[i];
 		if (mode->hdisplay == request->width && mode->vdisplay == request->height &&
@@ -138,7 +138,7 @@ const drmModeModeInfo *mode_match(const drmModeConnector *connector,
 
 const drmModeModeInfo *mode_smaller(const drmModeConnector *connector, const drmModeModeInfo *mode)
 {
-	struct mode_request largest = {0};
+	struct mode_request largest = {};
 	for (int i = 0; i < connector->count_modes; i++) {
 		const drmModeModeInfo *other = &connector->modes[i];
 		uint32_t pixels = (uint32_t)other->hdisplay * other->vdisplay;

@@ -1,12 +1,11 @@
 /* Choosing among a connector's modes. Results point into the connector's list. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <xf86drmMode.h>
 
-#define MODE_TEXT_BYTES 32
+constexpr int MODE_TEXT_BYTES = 32;
 
 struct mode_request {
 	uint32_t width, height;
@@ -25,7 +24,7 @@ bool mode_same_timing(const drmModeModeInfo *a, const drmModeModeInfo *b);
 
 /* The connector has at least one mode. */
 const drmModeModeInfo *mode_preferred(const drmModeConnector *connector);
-/* These return NULL if there is none. */
+/* These return nullptr if there is none. */
 const drmModeModeInfo *mode_find(const drmModeConnector *connector, const drmModeModeInfo *timing);
 const drmModeModeInfo *mode_match(const drmModeConnector *connector,
 				  const struct mode_request *request);

@@ -140,7 +140,7 @@ static struct output *find_output(const struct outputs *all, const struct connec
 			return all->slots[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static int update(struct outputs *all, const struct connector *connector,
@@ -178,7 +178,7 @@ int monitors_update(struct outputs *all, const struct monitors_policy *policy)
 	for (size_t i = 0; i < KMS_MAX_OUTPUTS; i++) {
 		struct output *output = all->slots[i];
 		const struct connector *connector =
-			output ? card_connector(card, output->connector.id) : NULL;
+			output ? card_connector(card, output->connector.id) : nullptr;
 		if (output && (!connector || !is_wanted(connector, policy->names))) {
 			log_info("%s is unplugged", output->public.name);
 			remove_output(output);

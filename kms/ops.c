@@ -32,7 +32,7 @@ static void list_cards(const char *device, struct kms_paths *paths)
 		return;
 	}
 	glob_t found;
-	if (glob("/dev/dri/card[0-9]*", 0, NULL, &found) == 0) {
+	if (glob("/dev/dri/card[0-9]*", 0, nullptr, &found) == 0) {
 		for (size_t i = 0; i < found.gl_pathc; i++) {
 			add_path(paths, found.gl_pathv[i]);
 		}

@@ -10,8 +10,8 @@
 #include <xf86drm.h>
 #include <xf86drmMode.h>
 
-#define KMS_MAX_CARDS 16
-#define KMS_PATH_BYTES 256
+constexpr int KMS_MAX_CARDS = 16;
+constexpr int KMS_PATH_BYTES = 256;
 
 struct kms_paths {
 	char path[KMS_MAX_CARDS][KMS_PATH_BYTES];
@@ -30,7 +30,7 @@ struct seat_listener;
 struct hotplug;
 
 struct kms_ops {
-	/* All cards, or the one that `device` names if that is not NULL. */
+	/* All cards, or the one that `device` names if that is not nullptr. */
 	void (*list_cards)(const char *device, struct kms_paths *paths);
 	/* Opens a card without the seat. Returns a descriptor or a negative errno. */
 	int (*open_card)(const char *path);

@@ -11,12 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FLIP_TIMEOUT_NS (2 * NS_PER_S)
-#define FIRST_RETRY_NS (4 * NS_PER_MS)
-#define MAX_RETRY_DOUBLINGS 9
+constexpr int64_t FLIP_TIMEOUT_NS = 2 * NS_PER_S;
+constexpr int64_t FIRST_RETRY_NS = 4 * NS_PER_MS;
+constexpr int MAX_RETRY_DOUBLINGS = 9;
 /* Fewer refusals in a row than this are normal around a VT switch or an unplugging. */
-#define QUIET_FAILURES 4
-#define FENCE_TIMEOUT_MS 1000
+constexpr int QUIET_FAILURES = 4;
+constexpr int FENCE_TIMEOUT_MS = 1000;
 
 static void wait_until(struct output *output, int64_t ready_ns)
 {
@@ -27,7 +27,7 @@ static void wait_until(struct output *output, int64_t ready_ns)
 static void complete(struct output *output, int64_t time_ns, bool at_vblank)
 {
 	buffer_release_others(output, output->pending);
-	output->pending = NULL;
+	output->pending = nullptr;
 	output->last_flip_ns = time_ns;
 	if (at_vblank) {
 		output->ready_ns = time_ns;
@@ -112,7 +112,7 @@ static const struct object *free_primary_plane(const struct outputs *all, size_t
 			return plane;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* How many other monitors could use this CRTC. */
@@ -171,9 +171,9 @@ int output_create(struct output **output, struct outputs *all, const struct conn
 
 void output_destroy(struct output *output)
 {
-	buffer_release_others(output, NULL);
+	buffer_release_others(output, nullptr);
 	loop_timer_cancel(output->all->loop, &output->timer);
-	output->all->slots[output->public.index] = NULL;
+	output->all->slots[output->public.index] = nullptr;
 	free(output);
 }
 
@@ -185,7 +185,7 @@ bool output_wants_frame(const struct output *output, int64_t now_ns)
 void output_invalidate(struct output *output)
 {
 	/* Its buffer stays held, as it may be the one on the screen. */
-	output->pending = NULL;
+	output->pending = nullptr;
 	output->lit = false;
 	wait_until(output, clock_now_ns());
 }
@@ -262,7 +262,7 @@ static void on_accepted(struct output *output, struct buffer *buffer)
 void kms_present(struct kms_output *handle, void *gbm_surface, int fence_fd)
 {
 	struct output *output = CONTAINER_OF(handle, struct output, public);
-	struct buffer *buffer = NULL;
+	struct buffer *buffer = nullptr;
 	int error = buffer_lock(output, gbm_surface, &buffer);
 	if (!error) {
 		output->pending_serial = ++output->all->flip_serial;

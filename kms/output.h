@@ -5,12 +5,12 @@
 #include "kms/kms.h"
 
 /* A surface has up to four, and an old surface's last two can outlive it. */
-#define OUTPUT_MAX_BUFFERS 12
+constexpr int OUTPUT_MAX_BUFFERS = 12;
 
 struct buffer {
 	const struct card *card;
 	uint32_t fb_id;    /* 0 for a free slot */
-	struct gbm_bo *bo; /* NULL once GBM has destroyed it; the kernel keeps the pixels */
+	struct gbm_bo *bo; /* nullptr once GBM has destroyed it; the kernel keeps the pixels */
 	struct gbm_surface *surface; /* that `bo` belongs to */
 	bool held;                   /* the display may be reading it */
 };

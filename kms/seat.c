@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define MAX_DEVICES 128
+constexpr int MAX_DEVICES = 128;
 
 struct seat {
 	struct loop *loop;
@@ -27,8 +27,8 @@ struct seat {
 	size_t device_count;
 };
 
-__attribute__((format(printf, 2, 0))) static void on_log(enum libseat_log_level level,
-							 const char *format, va_list arguments)
+[[gnu::format(printf, 2, 0)]] static void on_log(enum libseat_log_level level, const char *format,
+						 va_list arguments)
 {
 	(void)level;
 	char line[LOG_LINE_BYTES];
@@ -36,9 +36,8 @@ __attribute__((format(printf, 2, 0))) static void on_log(enum libseat_log_level 
 	log_debug("libseat: %s", line);
 }
 
-static void on_enable(struct libseat *handle, void *user)
+static void on_enable(struct libseat *, void *user)
 {
-	(void)handle;
 	struct seat *seat = user;
 	if (seat->starting) {
 		seat->enabled_early = true;
@@ -66,7 +65,7 @@ static void dispatch(void *user)
 	}
 	if (seat->watch && libseat_dispatch(seat->handle, 0) < 0) {
 		loop_unwatch(seat->loop, seat->watch);
-		seat->watch = NULL;
+		seat->watch = nullptr;
 		seat->listener.lost(seat->listener.user);
 	}
 }
@@ -86,7 +85,7 @@ struct seat *seat_create(struct loop *loop, const struct seat_listener *listener
 	static const struct libseat_seat_listener callbacks = {on_enable, on_disable};
 	struct seat *seat = calloc(1, sizeof(*seat));
 	if (!seat) {
-		return NULL;
+		return nullptr;
 	}
 	seat->loop = loop;
 	seat->listener = *listener;
@@ -102,7 +101,7 @@ struct seat *seat_create(struct loop *loop, const struct seat_listener *listener
 	}
 	if (!seat->watch) {
 		seat_destroy(seat);
-		return NULL;
+		return nullptr;
 	}
 	loop_timer_set(loop, &seat->drain, 0);
 	return seat;

@@ -18,7 +18,7 @@ struct seat_listener {
 	void (*lost)(void *user);
 };
 
-/* `listener` is copied. NULL if there is no seat to be had. */
+/* `listener` is copied. nullptr if there is no seat to be had. */
 struct seat *seat_create(struct loop *loop, const struct seat_listener *listener);
 void seat_destroy(struct seat *seat);
 

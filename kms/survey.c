@@ -25,7 +25,7 @@ static json_t *describe_monitor(const struct card *card, const struct connector 
 			 "monitor", connector->edid.name, "rotate",
 			 (int)card_panel_turns(card, connector) * 90, "hdr",
 			 !card_hdr_obstacle(card, connector), "current",
-			 current ? mode_format(text, current) : NULL, "preferred",
+			 current ? mode_format(text, current) : nullptr, "preferred",
 			 mode_format(preferred, mode_preferred(connector->info)), "modes", modes);
 }
 
@@ -48,7 +48,7 @@ static json_t *describe_card(const struct kms_ops *ops, const char *path, const 
 	char shown_path[KMS_PATH_BYTES];
 	log_escape(shown_path, sizeof(shown_path), path);
 	int fd = ops->open_card(path);
-	struct card *card = NULL;
+	struct card *card = nullptr;
 	int error = fd < 0 ? fd : card_create(&card, ops, path, fd);
 	json_t *description;
 	if (error) {

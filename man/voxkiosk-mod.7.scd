@@ -16,7 +16,7 @@ module, and the two behave the same.
 Install a compiler for each target, and the wasm engine:
 
 ```
-sudo apt install gcc clang lld libjavascriptcoregtk-4.1-0
+sudo apt install gcc clang-22 lld-22 libjavascriptcoregtk-4.1-0
 ```
 
 The package voxkiosk-dev has the header. In a source tree, use its _include_
@@ -54,7 +54,7 @@ Build both kinds, and take a picture of the demo world with each:
 
 ```
 cc -O2 -shared -fPIC -I/usr/include bare.c -o bare.so
-clang --target=wasm32 -O2 -ffreestanding -mbulk-memory -nostdlib \\
+clang-22 --target=wasm32 -O2 -ffreestanding -nostdlib \\
 	-Wl,--no-entry -idirafter /usr/include bare.c -o bare.wasm
 voxkiosk shot --mod bare.so -o native.png
 voxkiosk shot --mod bare.wasm -o wasm.png

@@ -4,7 +4,7 @@
  */
 #include <voxkiosk/mod.h>
 
-#define PATCH_SHIFT 3 /* neighbouring leaves share a colour, in patches of 8 blocks */
+constexpr int PATCH_SHIFT = 3; /* neighbouring leaves share a colour, in patches of 8 blocks */
 
 static const uint32_t leaf_colors[] = {
 	VOX_RGBA(255, 122, 32, 255), VOX_RGBA(236, 72, 40, 255),  VOX_RGBA(255, 190, 44, 255),

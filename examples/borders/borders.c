@@ -6,8 +6,8 @@
  */
 #include <voxkiosk/mod.h>
 
-#define BAND 0.1875f /* in blocks */
-#define GAP 0.01f    /* keeps a band off the faces of the blocks beside it */
+constexpr float BAND = 0.1875f; /* in blocks */
+constexpr float GAP = 0.01f;    /* keeps a band off the faces of the blocks beside it */
 
 /* Written only by setup, so workers may read them. */
 static float color[4];

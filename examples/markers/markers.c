@@ -7,10 +7,10 @@
  */
 #include <voxkiosk/mod.h>
 
-#define MAX_MARKERS 128
-#define GRID 32
-#define GRID_RADIUS 2
-#define BEAM_HEIGHT 6
+constexpr int MAX_MARKERS = 128;
+constexpr int GRID = 32;
+constexpr int GRID_RADIUS = 2;
+constexpr int BEAM_HEIGHT = 6;
 #define COLOR VOX_RGBA(80, 220, 255, 255)
 
 struct place {

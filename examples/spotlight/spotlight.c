@@ -8,8 +8,8 @@
  */
 #include <voxkiosk/mod.h>
 
-#define NEAREST 24
-#define FURTHEST 96
+constexpr int NEAREST = 24;
+constexpr int FURTHEST = 96;
 #define OUTLINE VOX_RGBA(255, 200, 48, 255)
 
 /* Relative to the eye. */
@@ -33,9 +33,8 @@ static int setup(struct vox_call *call)
 	return VOX_OK;
 }
 
-static int ask_for_stencil(struct vox_call *call, const struct vox_target *target)
+static int ask_for_stencil(struct vox_call *call, const struct vox_target *)
 {
-	(void)target;
 	vox_set_target(call, VOX_DEPTH_STENCIL);
 	return VOX_OK;
 }

@@ -36,9 +36,8 @@ static int setup(struct vox_call *call)
 	return VOX_OK;
 }
 
-static int light_up(struct vox_call *call, const struct vox_section *section)
+static int light_up(struct vox_call *call, const struct vox_section *)
 {
-	(void)section;
 	vox_set_section(
 		call, (struct vox_section_visibility){.min_sky_light = 15, .min_block_light = 15});
 	return VOX_OK;

@@ -1,10 +1,10 @@
 /*
  * The whole SDK for voxkiosk mods, and its reference. voxkiosk-mod(7) is the tutorial.
  *
- * One C11 source builds to a shared object and to a wasm module, which behave the same:
+ * One source, C11 or later, builds to a shared object and a wasm module, which behave the same:
  *
  *   cc -O2 -shared -fPIC mod.c -o mod.so
- *   clang --target=wasm32 -O2 -ffreestanding -mbulk-memory -nostdlib -Wl,--no-entry \
+ *   clang-22 --target=wasm32 -O2 -ffreestanding -nostdlib -Wl,--no-entry \
  *           mod.c -o mod.wasm
  *
  * A mod is a set of listeners, named in VOX_MOD() at the end of this file. Each gets a `call`,
@@ -106,9 +106,9 @@ struct vox_call {
 
 #ifdef __wasm__
 #define VOX_EXPORT __attribute__((export_name("vox_mod_entry")))
-__attribute__((import_module("vox"), import_name("host"))) int32_t
-vox_wasm_host(uint32_t op, uint32_t argument, const void *in, uint32_t in_size, void *out,
-	      uint32_t out_size);
+__attribute__((import_module("vox"), import_name("host")))
+int32_t vox_wasm_host(uint32_t op, uint32_t argument, const void *in, uint32_t in_size, void *out,
+		      uint32_t out_size);
 #else
 #define VOX_EXPORT __attribute__((visibility("default")))
 #endif
@@ -557,9 +557,7 @@ struct vox_field {
 
 #define VOX_SIZE_OF(type, member) ((uint32_t)sizeof(((type *)0)->member))
 #define VOX_MEMBER(kind, type, member, count)                                                      \
-	{                                                                                          \
-		kind, (uint32_t)offsetof(type, member), VOX_SIZE_OF(type, member), count           \
-	}
+	{kind, (uint32_t)offsetof(type, member), VOX_SIZE_OF(type, member), count}
 #define VOX_FIELD(type, member, kind) VOX_MEMBER(kind, type, member, 0)
 #define VOX_RECORD(type, member, members) VOX_MEMBER(VOX_KIND_RECORD, type, member, members)
 /* A uint32_t that counts the items of a later array. The next field describes items[0]. */

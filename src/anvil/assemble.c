@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#define LAYER_LIGHT_BYTES (SECTION_LAYER_CELLS / 2)
-#define MAX_INDEX_BITS 16
+constexpr int LAYER_LIGHT_BYTES = SECTION_LAYER_CELLS / 2;
+constexpr int MAX_INDEX_BITS = 16;
 
 /* The biomes of one section. */
 struct biome_grid {
@@ -72,7 +72,7 @@ static uint32_t stored_bits(const struct draft_cells *cells, uint32_t bits, uint
 	return 0;
 }
 
-/* Unpacks indices in either packing, and looks them up in `values` unless that is NULL. */
+/* Unpacks indices in either packing, and looks them up in `values` unless that is nullptr. */
 static void unpack_cells(const struct draft_cells *cells, uint32_t bits, const uint16_t *values,
 			 uint16_t *restrict out, uint32_t count)
 {
@@ -116,7 +116,7 @@ static bool fill_indices(const struct draft_cells *cells, uint32_t bits, uint64_
 	uint16_t indices[SECTION_CELLS];
 	uint32_t wider = stored_bits(cells, bits, SECTION_CELLS);
 	if (wider) {
-		unpack_cells(cells, wider, NULL, indices, SECTION_CELLS);
+		unpack_cells(cells, wider, nullptr, indices, SECTION_CELLS);
 		section_pack_indices(indices, bits, words);
 	}
 	return wider;
@@ -256,7 +256,7 @@ static int make_section(struct assembly *assembly, const struct draft_section *s
 	uint8_t nibbles[SECTION_LIGHT_BYTES];
 	struct section_light sky = stored->sky ? (struct section_light){stored->sky, 0, true}
 					       : implied_sky(assembly, air, sky_above, nibbles);
-	struct section_light block_light = {stored->block_light, 0, stored->block_light != NULL};
+	struct section_light block_light = {stored->block_light, 0, stored->block_light != nullptr};
 	assembly->under_stored_sky |= sky.stored;
 	if (air && repeats_above(assembly, sky, block_light)) {
 		*made = section_retain(assembly->above);
@@ -354,7 +354,7 @@ int draft_assemble(const struct draft *draft, struct draft_setting setting,
 	}
 	column->data_version = draft->data_version;
 	column->sky_above = setting.has_sky ? 15 : 0;
-	const struct draft_section *top = NULL;
+	const struct draft_section *top = nullptr;
 	for (uint32_t i = draft->low; i < draft->high; i++) {
 		column->sky_above = draft->sections[i].sky ? 15 : column->sky_above;
 		top = draft->sections[i].biomes.palette_count ? &draft->sections[i] : top;

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 
 /* Twice what fits, so that a tool's repeated sections are forgiven. */
-#define SECTION_LIST_LIMIT (2 * DRAFT_SECTIONS)
+constexpr int SECTION_LIST_LIMIT = 2 * DRAFT_SECTIONS;
 /* Of entities, and of block entities: one for each cell of the tallest column. */
-#define RECORD_LIMIT (DRAFT_SECTIONS * SECTION_CELLS)
+constexpr int RECORD_LIMIT = DRAFT_SECTIONS * SECTION_CELLS;
 
 struct decoder {
 	struct inflater inflater;
@@ -136,7 +136,7 @@ static const uint8_t *read_light(struct reader *r)
 {
 	uint32_t size = reader_be32(r);
 	const uint8_t *nibbles = reader_take(r, size);
-	return size == SECTION_LIGHT_BYTES ? nibbles : NULL;
+	return size == SECTION_LIGHT_BYTES ? nibbles : nullptr;
 }
 
 static void place_section(struct decoder *decoder, int64_t y, const struct draft_section *section)
@@ -156,8 +156,8 @@ static void place_section(struct decoder *decoder, int64_t y, const struct draft
 
 static void read_section(struct decoder *decoder, struct reader *r)
 {
-	struct draft_section section = {0};
-	struct draft_cells coarse_biomes = {0};
+	struct draft_section section = {};
+	struct draft_cells coarse_biomes = {};
 	int64_t y = INT64_MIN;
 	for (struct nbt_tag tag; nbt_read_tag(r, &tag);) {
 		if (nbt_tag_is(&tag, NBT_COMPOUND, "block_states")) {
@@ -211,7 +211,7 @@ static struct column_records records_of(struct decoder *decoder, struct nbt list
 		     "it is past the limit of 1048576 entities or block entities");
 	}
 	if (decoder->error || items.list.type != NBT_COMPOUND) {
-		return (struct column_records){0};
+		return (struct column_records){};
 	}
 	return (struct column_records){items.reader.at, (uint32_t)reader_left(&items.reader),
 				       items.list.count};
@@ -221,7 +221,7 @@ static struct column_records records_of(struct decoder *decoder, struct nbt list
 static struct nbt_string status_path(struct nbt status)
 {
 	struct nbt_string text = nbt_string(status);
-	const uint8_t *colon = text.length ? memchr(text.bytes, ':', text.length) : NULL;
+	const uint8_t *colon = text.length ? memchr(text.bytes, ':', text.length) : nullptr;
 	if (colon) {
 		return (struct nbt_string){colon + 1,
 					   (size_t)(text.bytes + text.length - colon - 1)};
@@ -350,8 +350,8 @@ static void reset_draft(struct draft *draft, struct column_pos pos)
 	draft->pos = pos;
 	draft->data_version = 0;
 	draft->light_is_on = false;
-	draft->block_entities = draft->entities = (struct column_records){0};
-	draft->numbered_biomes = (struct nbt){0};
+	draft->block_entities = draft->entities = (struct column_records){};
+	draft->numbered_biomes = (struct nbt){};
 	draft->id_count = draft->low = draft->high = 0;
 }
 
@@ -371,12 +371,12 @@ static int open_record(struct decoder *decoder, const char *folder, struct colum
 int decode_column(struct decoder *decoder, struct column_pos pos, struct reader record,
 		  struct column **column)
 {
-	*column = NULL;
-	struct nbt root = {0};
+	*column = nullptr;
+	struct nbt root = {};
 	if (open_record(decoder, decoder->region_folder, pos, record, &root) < 0) {
 		return decoder->error;
 	}
-	struct chunk_facts facts = {0};
+	struct chunk_facts facts = {};
 	reset_draft(&decoder->draft, pos);
 	struct reader r = root.payload;
 	read_chunk(decoder, &r, &facts);
@@ -396,12 +396,12 @@ int decode_column(struct decoder *decoder, struct column_pos pos, struct reader 
 
 int decode_entities(struct decoder *decoder, struct reader record, struct column *column)
 {
-	struct nbt root = {0};
+	struct nbt root = {};
 	if (open_record(decoder, decoder->entity_folder, column->pos, record, &root) < 0) {
 		return decoder->error;
 	}
-	struct nbt position = {0};
-	struct column_records entities = {0};
+	struct nbt position = {};
+	struct column_records entities = {};
 	struct reader r = root.payload;
 	for (struct nbt_tag tag; nbt_read_tag(&r, &tag);) {
 		struct nbt value = nbt_take(&r, tag.type);

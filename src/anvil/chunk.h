@@ -8,7 +8,7 @@
 
 struct decoder;
 
-/* Copies what it needs of `dimension`. NULL when out of memory. */
+/* Copies what it needs of `dimension`. nullptr when out of memory. */
 struct decoder *decoder_create(struct states *states, const struct dimension *dimension);
 void decoder_destroy(struct decoder *decoder);
 

@@ -19,7 +19,7 @@ struct column *column_create(struct column_pos pos, int32_t min_section, uint32_
 
 int column_set_records(struct column_records *field, struct column_records records)
 {
-	uint8_t *copy = NULL;
+	uint8_t *copy = nullptr;
 	if (records.count > 0) {
 		copy = malloc(records.size);
 		if (!copy) {
@@ -37,12 +37,12 @@ static const struct section *air_beyond(const struct column *column, int32_t y)
 {
 	static const state_id air[SECTION_CELLS] = {STATE_AIR};
 	bool above = y >= column->min_section;
-	const biome_id *biomes = NULL;
+	const biome_id *biomes = nullptr;
 	if (column->section_count > 0) {
 		biomes = column->sections[above ? column->section_count - 1 : 0]->biomes;
 	}
 	struct section_light sky = {.uniform = above ? column->sky_above : 0};
-	return section_create(air, biomes, sky, (struct section_light){0});
+	return section_create(air, biomes, sky, (struct section_light){});
 }
 
 struct column *column_extend(const struct column *column, int32_t min_section,
@@ -50,7 +50,7 @@ struct column *column_extend(const struct column *column, int32_t min_section,
 {
 	struct column *copy = column_create(column->pos, min_section, section_count);
 	if (!copy) {
-		return NULL;
+		return nullptr;
 	}
 	copy->data_version = column->data_version;
 	copy->lit = column->lit;
@@ -65,7 +65,7 @@ struct column *column_extend(const struct column *column, int32_t min_section,
 	}
 	if (failed) {
 		column_release(copy);
-		return NULL;
+		return nullptr;
 	}
 	return copy;
 }

@@ -19,7 +19,7 @@ struct column {
 	struct column_records block_entities, entities;
 	int32_t min_section;
 	uint32_t section_count;
-	const struct section *sections[]; /* from the bottom; none is NULL */
+	const struct section *sections[]; /* from the bottom; none is nullptr */
 };
 
 /* For a maker to fill in, with one reference. It takes over the references to its sections. */
@@ -31,16 +31,16 @@ struct column *column_copy(const struct column *column);
 /* The same over another range of sections, with air in those that are new. */
 struct column *column_extend(const struct column *column, int32_t min_section,
 			     uint32_t section_count);
-/* Both accept NULL. */
+/* Both accept nullptr. */
 const struct column *column_retain(const struct column *column);
 void column_release(const struct column *column);
 
 /* Only the lowest four bits of x and z count. */
 state_id column_state(const struct column *column, struct block_pos pos);
 
-/* NULL outside the column's height, which is air. */
+/* nullptr outside the column's height, which is air. */
 static inline const struct section *column_section(const struct column *column, int32_t y)
 {
 	uint32_t index = (uint32_t)(y - column->min_section);
-	return index < column->section_count ? column->sections[index] : NULL;
+	return index < column->section_count ? column->sections[index] : nullptr;
 }

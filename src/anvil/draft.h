@@ -6,11 +6,11 @@
 #include "anvil/nbt.h"
 #include "anvil/palette.h"
 
-#define DATA_VERSION_3D_BIOMES 2203
+constexpr int DATA_VERSION_3D_BIOMES = 2203;
 
 /* A section's Y is a signed byte. */
-#define DRAFT_MIN_Y (-128)
-#define DRAFT_SECTIONS 256
+constexpr int DRAFT_MIN_Y = -128;
+constexpr int DRAFT_SECTIONS = 256;
 
 /* A palette and its packed indices. */
 struct draft_cells {
@@ -21,7 +21,7 @@ struct draft_cells {
 
 struct draft_section {
 	struct draft_cells blocks, biomes;
-	const uint8_t *sky, *block_light; /* NULL where absent */
+	const uint8_t *sky, *block_light; /* nullptr where absent */
 };
 
 struct draft {

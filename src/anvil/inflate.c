@@ -13,14 +13,14 @@
 #include <xxhash.h>
 
 /* Holds nearly every chunk. A larger buffer is given back, so that one chunk cannot pin it. */
-#define USUAL_BYTES (512 * KIB)
+constexpr size_t USUAL_BYTES = 512 * KIB;
 
 /* lz4-java's block stream, which is not the LZ4 frame format. */
 #define LZ4_BLOCK_MAGIC "LZ4Block"
-#define LZ4_BLOCK_STORED 1
-#define LZ4_BLOCK_PACKED 2
-#define LZ4_BLOCK_SEED 0x9747b28c
-#define LZ4_BLOCK_CHECK_MASK 0x0fffffff
+constexpr int LZ4_BLOCK_STORED = 1;
+constexpr int LZ4_BLOCK_PACKED = 2;
+constexpr unsigned LZ4_BLOCK_SEED = 0x9747b28c;
+constexpr int LZ4_BLOCK_CHECK_MASK = 0x0fffffff;
 
 PRINTF_LIKE(2) static int refuse(struct inflater *inflater, const char *format, ...)
 {
@@ -201,5 +201,5 @@ void inflater_finish(struct inflater *inflater)
 {
 	libdeflate_free_decompressor(inflater->deflate);
 	free(inflater->buffer);
-	*inflater = (struct inflater){0};
+	*inflater = (struct inflater){};
 }

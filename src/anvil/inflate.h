@@ -6,7 +6,7 @@
 #include "base/util.h"
 
 /* Of one chunk or level.dat, packed or not. */
-#define INFLATE_LIMIT_BYTES (128 * MIB)
+constexpr size_t INFLATE_LIMIT_BYTES = 128 * MIB;
 
 enum compression {
 	COMPRESSION_GZIP = 1,

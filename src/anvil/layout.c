@@ -11,15 +11,15 @@
 #include <string.h>
 
 /* A dimension's id may have slashes. The bounds also end a loop of symbolic links. */
-#define MAX_ID_DEPTH 6
-#define MAX_FOLDERS_VISITED (16 * LAYOUT_DIMENSION_LIMIT)
+constexpr int MAX_ID_DEPTH = 6;
+constexpr int MAX_FOLDERS_VISITED = 16 * LAYOUT_DIMENSION_LIMIT;
 
 static const struct {
 	const char *id;
 	const char *old_folder;    /* before 26.1, with its slash */
 	const char *bukkit_suffix; /* of the sibling world that holds it */
 } vanilla[] = {
-	{DIMENSION_OVERWORLD, "", NULL},
+	{DIMENSION_OVERWORLD, "", nullptr},
 	{DIMENSION_NETHER, "DIM-1/", "_nether"},
 	{DIMENSION_END, "DIM1/", "_the_end"},
 };
@@ -122,7 +122,7 @@ static void scan_custom(struct layout *layout, const char *folder, const char *p
 	if (depth > MAX_ID_DEPTH || ++*visited > MAX_FOLDERS_VISITED) {
 		return;
 	}
-	struct dirent **entries = NULL;
+	struct dirent **entries = nullptr;
 	int count = scandir(layout_print(layout, "%s/dimensions/%s", folder, path), &entries,
 			    is_folder_entry, alphasort);
 	for (int i = 0; i < count; free(entries[i++])) {
@@ -149,7 +149,7 @@ static int is_numbered_dimension(const struct dirent *entry)
 /* Mods kept their dimensions in DIM7 and the like before 1.16. */
 static void scan_numbered(struct layout *layout, const char *folder)
 {
-	struct dirent **entries = NULL;
+	struct dirent **entries = nullptr;
 	int count = scandir(folder, &entries, is_numbered_dimension, alphasort);
 	for (int i = 0; i < count; free(entries[i++])) {
 		add_relative(layout, layout_print(layout, "legacy:%s", entries[i]->d_name), folder,
@@ -182,10 +182,10 @@ void layout_scan_save(struct layout *layout, const char *folder)
 	scan_numbered(layout, folder);
 }
 
-/* Where the last `part` begins in `path`, or NULL. */
+/* Where the last `part` begins in `path`, or nullptr. */
 static const char *find_last(const char *path, const char *part)
 {
-	const char *last = NULL;
+	const char *last = nullptr;
 	for (const char *at = path; (at = strstr(at, part)); at++) {
 		last = at;
 	}

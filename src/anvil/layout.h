@@ -4,7 +4,7 @@
 #include "anvil/save.h"
 #include "base/util.h"
 
-#define LAYOUT_DIMENSION_LIMIT 4096
+constexpr int LAYOUT_DIMENSION_LIMIT = 4096;
 
 /* The folders that a message lists when there are none. */
 #define LAYOUT_TRIED                                                                               \
@@ -25,4 +25,4 @@ void layout_scan_save(struct layout *layout, const char *folder);
 /* Adds one region folder. Its place says which dimension it is, and `*folder` of which save. */
 void layout_scan_regions(struct layout *layout, const char *region_folder, const char **folder);
 /* In the arena. On failure it is "", and `error` is set. */
-const char *layout_print(struct layout *layout, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) const char *layout_print(struct layout *layout, const char *format, ...);

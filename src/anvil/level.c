@@ -14,11 +14,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define DATA_VERSION_TALL_OVERWORLD 2825
-#define DATA_VERSION_END_SKY_LIGHT 4554
-#define HEIGHT_LIMIT 2032
-#define COORDINATE_LIMIT 30000000.0
-#define TEXT_BYTES 256
+constexpr int DATA_VERSION_TALL_OVERWORLD = 2825;
+constexpr int DATA_VERSION_END_SKY_LIGHT = 4554;
+constexpr int HEIGHT_LIMIT = 2032;
+constexpr double COORDINATE_LIMIT = 30000000.0;
+constexpr int TEXT_BYTES = 256;
 
 struct level {
 	struct save *save;
@@ -40,9 +40,9 @@ static const char *keep_text(struct level *level, struct nbt value, const char *
 static struct nbt read_file(struct level *level, const char *name)
 {
 	char path[PATH_MAX];
-	char *data = NULL;
+	char *data = nullptr;
 	size_t size = 0;
-	struct reader nbt = {0};
+	struct reader nbt = {};
 	snprintf(path, sizeof(path), "%s/%s", level->save->folder, name);
 	int error = file_read(AT_FDCWD, path, INFLATE_LIMIT_BYTES, &data, &size);
 	if (!error) {
@@ -50,7 +50,7 @@ static struct nbt read_file(struct level *level, const char *name)
 		error = inflate_bytes(&level->inflater, plain ? COMPRESSION_NONE : COMPRESSION_GZIP,
 				      reader_over(data, size), &nbt);
 	}
-	const void *copy = error ? NULL : arena_copy(&level->files, nbt.at, reader_left(&nbt));
+	const void *copy = error ? nullptr : arena_copy(&level->files, nbt.at, reader_left(&nbt));
 	free(data);
 	if (error == -ENOMEM || (!error && !copy)) {
 		level->out_of_memory = true;
@@ -60,7 +60,7 @@ static struct nbt read_file(struct level *level, const char *name)
 			 : error == -EFBIG ? "it is past the limit of 128 MiB"
 					   : strerror(-error));
 	}
-	return copy ? nbt_root(copy, reader_left(&nbt)) : (struct nbt){0};
+	return copy ? nbt_root(copy, reader_left(&nbt)) : (struct nbt){};
 }
 
 static void set_place(struct level *level, struct save_place *place, const struct nbt position[3],
@@ -90,7 +90,7 @@ static void read_spawn(struct level *level, struct nbt data)
 	if (pos.type == NBT_END) {
 		struct nbt position[3] = {nbt_get(data, "SpawnX"), nbt_get(data, "SpawnY"),
 					  nbt_get(data, "SpawnZ")};
-		set_place(level, place, position, (struct nbt){0});
+		set_place(level, place, position, (struct nbt){});
 		place->yaw = nbt_number(nbt_get(data, "SpawnAngle"), 0);
 	} else {
 		struct nbt position[3] = {nbt_at(pos, 0), nbt_at(pos, 1), nbt_at(pos, 2)};
@@ -139,7 +139,7 @@ static void read_time(struct level *level, struct nbt data)
 	level->save->time = MAX(ticks, 0);
 }
 
-/* One of the three vanilla ids, or NULL. */
+/* One of the three vanilla ids, or nullptr. */
 static const char *vanilla_id(const char *name)
 {
 	static const char *const ids[] = {DIMENSION_OVERWORLD, DIMENSION_NETHER, DIMENSION_END};
@@ -148,7 +148,7 @@ static const char *vanilla_id(const char *name)
 			return ids[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void take_vanilla_type(struct dimension *dimension, int32_t data_version)

@@ -97,7 +97,7 @@ struct nbt nbt_root(const void *data, size_t size)
 	struct reader r = reader_over(data, size);
 	struct nbt_tag tag;
 	if (!nbt_read_tag(&r, &tag) || tag.type != NBT_COMPOUND) {
-		return (struct nbt){0};
+		return (struct nbt){};
 	}
 	return (struct nbt){NBT_COMPOUND, r};
 }
@@ -107,7 +107,7 @@ struct nbt nbt_take(struct reader *r, enum nbt_type type)
 	struct nbt value = {type, *r};
 	nbt_skip(r, type);
 	value.payload.end = r->at;
-	return r->failed ? (struct nbt){0} : value;
+	return r->failed ? (struct nbt){} : value;
 }
 
 struct nbt nbt_get(struct nbt compound, const char *name)
@@ -119,7 +119,7 @@ struct nbt nbt_get(struct nbt compound, const char *name)
 		}
 		nbt_skip(&compound.payload, tag.type);
 	}
-	return (struct nbt){0};
+	return (struct nbt){};
 }
 
 struct nbt_items nbt_items(struct nbt list)
@@ -135,7 +135,7 @@ struct nbt_items nbt_items(struct nbt list)
 struct nbt_items nbt_compounds(const uint8_t *bytes, size_t size, uint32_t count)
 {
 	if (count == 0) {
-		return (struct nbt_items){0};
+		return (struct nbt_items){};
 	}
 	return (struct nbt_items){{NBT_COMPOUND, count}, reader_over(bytes, size)};
 }
@@ -163,7 +163,7 @@ struct nbt nbt_at(struct nbt list, uint32_t index)
 			return item;
 		}
 	}
-	return (struct nbt){0};
+	return (struct nbt){};
 }
 
 int64_t nbt_integer(struct nbt value, int64_t fallback)
@@ -206,7 +206,7 @@ double nbt_number(struct nbt value, double fallback)
 
 struct nbt_string nbt_string(struct nbt value)
 {
-	return value.type == NBT_STRING ? nbt_read_string(&value.payload) : (struct nbt_string){0};
+	return value.type == NBT_STRING ? nbt_read_string(&value.payload) : (struct nbt_string){};
 }
 
 /* Java writes a character past U+FFFF as two surrogates of three bytes each. */

@@ -9,7 +9,7 @@
 
 #include "base/reader.h"
 
-#define NBT_MAX_DEPTH 512 /* the game's own limit */
+constexpr int NBT_MAX_DEPTH = 512; /* the game's own limit */
 
 enum nbt_type {
 	NBT_END,

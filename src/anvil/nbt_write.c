@@ -9,7 +9,7 @@
 uint8_t *bytes_room(struct bytes *out, size_t size)
 {
 	out->failed |= alloc_reserve(&out->data, &out->capacity, out->size + size + 1, 1) < 0;
-	return out->failed ? NULL : out->data + out->size;
+	return out->failed ? nullptr : out->data + out->size;
 }
 
 void bytes_add(struct bytes *out, const void *data, size_t size)
@@ -30,7 +30,7 @@ void bytes_add_number(struct bytes *out, int64_t value, size_t size)
 void bytes_finish(struct bytes *bytes)
 {
 	free(bytes->data);
-	*bytes = (struct bytes){0};
+	*bytes = (struct bytes){};
 }
 
 static void add_text(struct bytes *out, const char *text)
@@ -133,6 +133,6 @@ void put_biome(struct bytes *out, const char *name)
 {
 	put_compound(out, "biomes");
 	put_list(out, NBT_LIST, "palette", NBT_STRING, 1);
-	put_string(out, NULL, name);
+	put_string(out, nullptr, name);
 	put_end(out);
 }

@@ -10,14 +10,14 @@ struct bytes {
 	bool failed; /* sticky: memory ran out */
 };
 
-/* Room for `size` more bytes, which the caller then counts in. NULL on failure. */
+/* Room for `size` more bytes, which the caller then counts in. nullptr on failure. */
 uint8_t *bytes_room(struct bytes *out, size_t size);
 void bytes_add(struct bytes *out, const void *data, size_t size);
 /* Big-endian, in `size` bytes. */
 void bytes_add_number(struct bytes *out, int64_t value, size_t size);
 void bytes_finish(struct bytes *bytes);
 
-/* Each writes a whole tag, or only its payload if `name` is NULL, as an item of a list needs. */
+/* Each writes a whole tag, or only its payload if `name` is nullptr, as an item of a list needs. */
 void put_integer(struct bytes *out, enum nbt_type type, const char *name, int64_t value);
 void put_real(struct bytes *out, enum nbt_type type, const char *name, double value);
 void put_string(struct bytes *out, const char *name, const char *text);

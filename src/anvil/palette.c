@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* One state can be stored as many different bytes, so the cache needs a limit of its own. */
-#define CACHE_LIMIT (2 * STATE_LIMIT)
+constexpr int CACHE_LIMIT = 2 * STATE_LIMIT;
 
 /* Room for the strings of one entry. */
 struct strings {
@@ -52,7 +52,7 @@ static struct nbt bare_name(struct nbt entry)
 
 static int32_t intern_block(struct states *states, struct nbt entry, int32_t data_version)
 {
-	struct strings strings = {0};
+	struct strings strings = {};
 	struct stored_state state = {.data_version = data_version};
 	struct nbt name = nbt_get(entry, "Name");
 	if (name.type == NBT_END) {

@@ -5,7 +5,7 @@
 #include "anvil/states.h"
 #include "base/map.h"
 
-#define PALETTE_LIMIT 4096 /* entries: one for each cell of a section */
+constexpr int PALETTE_LIMIT = 4096; /* entries: one for each cell of a section */
 /* Stands for an entry of no known form, so that it is drawn and listed as a block without a model.
  */
 #define PALETTE_UNRECOGNISED "voxkiosk:unrecognised_palette_entry"

@@ -37,7 +37,7 @@ const char *region_entity_folder(char path[PATH_MAX], const char *region_folder)
 /* Reads "12." as the game writes numbers, and moves past it. */
 static bool parse_coordinate(const char **text, long limit, int32_t *value)
 {
-	long number = strtol(*text, NULL, 10);
+	long number = strtol(*text, nullptr, 10);
 	char written[32];
 	size_t length = (size_t)snprintf(written, sizeof(written), "%ld.", number);
 	if (number <= -limit || number >= limit || strncmp(*text, written, length) != 0) {
@@ -73,7 +73,7 @@ static int compare_regions(const void *first, const void *second)
 
 int region_list(const char *folder, struct region_pos **regions, size_t *count)
 {
-	*regions = NULL;
+	*regions = nullptr;
 	*count = 0;
 	DIR *listing = opendir(folder);
 	if (!listing) {
@@ -93,7 +93,7 @@ int region_list(const char *folder, struct region_pos **regions, size_t *count)
 	closedir(listing);
 	if (error) {
 		free(*regions);
-		*regions = NULL;
+		*regions = nullptr;
 		*count = 0;
 	} else if (*count) {
 		qsort(*regions, *count, sizeof(**regions), compare_regions);
@@ -115,7 +115,7 @@ struct region_stamp region_stamp(const char *folder, struct region_pos pos)
 	char path[PATH_MAX];
 	struct stat status;
 	if (stat(region_path(path, folder, pos), &status) < 0) {
-		return (struct region_stamp){0};
+		return (struct region_stamp){};
 	}
 	return stamp_of(&status);
 }

@@ -4,13 +4,12 @@
 #include "base/pos.h"
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 
-#define REGION_SLOTS 1024
-#define REGION_SECTOR_BYTES 4096
+constexpr int REGION_SLOTS = 1024;
+constexpr int REGION_SECTOR_BYTES = 4096;
 /* Region coordinates stay below this, which is past the world border. */
-#define REGION_LIMIT (1 << 17)
+constexpr int REGION_LIMIT = 1 << 17;
 
 /* As in the file, big-endian. */
 struct region_header {

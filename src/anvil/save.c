@@ -14,9 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PROPERTIES_LIMIT_BYTES MIB
-#define AGE_SAMPLE_REGIONS 16
-#define AGE_SAMPLE_CHUNKS 8 /* from each */
+constexpr size_t PROPERTIES_LIMIT_BYTES = MIB;
+constexpr int AGE_SAMPLE_REGIONS = 16;
+constexpr int AGE_SAMPLE_CHUNKS = 8; /* from each */
 
 static bool exists(struct layout *layout, const char *folder, const char *name)
 {
@@ -34,8 +34,8 @@ static size_t count_matches(struct layout *layout, const char *folder, const cha
 			escaped[length++] = '\\';
 		}
 	}
-	glob_t found = {0};
-	glob(layout_print(layout, "%.*s/%s", (int)length, escaped, pattern), 0, NULL, &found);
+	glob_t found = {};
+	glob(layout_print(layout, "%.*s/%s", (int)length, escaped, pattern), 0, nullptr, &found);
 	size_t count = found.gl_pathc;
 	if (count && first) {
 		*first = layout_print(layout, "%s", found.gl_pathv[0]);
@@ -57,7 +57,7 @@ static void unescape_property(char *text)
 		char digits[5] = "";
 		if (in[0] == '\\' && in[1] == 'u' &&
 		    strspn(in + 2, "0123456789abcdefABCDEF") >= 4) {
-			unsigned long code = strtoul(memcpy(digits, in + 2, 4), NULL, 16);
+			unsigned long code = strtoul(memcpy(digits, in + 2, 4), nullptr, 16);
 			int more = code >= 0x800 ? 2 : code >= 0x80;
 			*out++ = (char)((more ? 0x380U >> more & 0xe0 : 0) | code >> 6 * more);
 			while (more--) {
@@ -77,7 +77,7 @@ static const char *server_world(struct layout *layout, const char *folder)
 {
 	static const char key[] = "level-name";
 	const char *world = layout_print(layout, "%s/world", folder);
-	char *text = NULL;
+	char *text = nullptr;
 	size_t size;
 	file_read(AT_FDCWD, layout_print(layout, "%s/server.properties", folder),
 		  PROPERTIES_LIMIT_BYTES, &text, &size);
@@ -150,7 +150,7 @@ static int refuse_empty(struct layout *layout, const char *folder)
 	if (is_bedrock(layout, folder)) {
 		return refuse_bedrock(folder);
 	}
-	if (count_matches(layout, folder, "region/r.*.mcr", NULL)) {
+	if (count_matches(layout, folder, "region/r.*.mcr", nullptr)) {
 		return refuse_old(folder);
 	}
 	if (count_matches(layout, folder, "*/level.dat", &first) > 1) {
@@ -177,7 +177,8 @@ static void find_save(struct layout *layout, const char **folder)
 {
 	const char *given = *folder;
 	const char *only;
-	if (count_matches(layout, given, "r.*.*.mca", NULL) && !exists(layout, given, "region")) {
+	if (count_matches(layout, given, "r.*.*.mca", nullptr) &&
+	    !exists(layout, given, "region")) {
 		layout_scan_regions(layout, given, folder);
 		return;
 	}
@@ -264,7 +265,7 @@ static int open_save(struct save *save, struct layout *layout, const char *path)
 
 int save_open_any(struct save **result, const char *path)
 {
-	*result = NULL;
+	*result = nullptr;
 	struct save *save = calloc(1, sizeof(*save));
 	if (!save) {
 		return refuse_unreadable(path, -ENOMEM);
@@ -306,10 +307,10 @@ int save_check_age(const struct save *save)
 	if (save->data_version >= DATA_VERSION_FLATTENING) {
 		return 0;
 	}
-	const struct dimension *dimension = save_dimension(save, NULL);
+	const struct dimension *dimension = save_dimension(save, nullptr);
 	struct states *states = states_create();
-	struct store *store = states ? store_create(states, dimension) : NULL;
-	struct region_pos *regions = NULL;
+	struct store *store = states ? store_create(states, dimension) : nullptr;
+	struct region_pos *regions = nullptr;
 	size_t count;
 	int error = store ? region_list(dimension->region_folder, &regions, &count) : -ENOMEM;
 	if (error) {
@@ -328,7 +329,7 @@ int save_open(struct save **save, const char *path)
 	int error = save_open_any(save, path);
 	if (!error && (error = save_check_age(*save))) {
 		save_destroy(*save);
-		*save = NULL;
+		*save = nullptr;
 	}
 	return error;
 }
@@ -369,5 +370,5 @@ const struct dimension *save_dimension(const struct save *save, const char *id)
 	}
 	log_error("%s has no dimension %s; it has %s", save->folder, id ? id : "with chunks",
 		  known);
-	return NULL;
+	return nullptr;
 }

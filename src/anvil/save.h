@@ -4,10 +4,8 @@
 #include "base/arena.h"
 #include "base/pos.h"
 
-#include <stdbool.h>
-
 /* The first version with named blocks, a snapshot of 1.13. */
-#define DATA_VERSION_FLATTENING 1451
+constexpr int DATA_VERSION_FLATTENING = 1451;
 
 #define DIMENSION_OVERWORLD "minecraft:overworld"
 #define DIMENSION_NETHER "minecraft:the_nether"
@@ -33,7 +31,7 @@ struct save_place {
 	double yaw, pitch;
 };
 
-/* Immutable once open. Strings are never NULL. */
+/* Immutable once open. Strings are never nullptr. */
 struct save {
 	const char *folder; /* where level.dat, datapacks and a bundled pack are, if anywhere */
 	const char *name, *version; /* "" where unknown */
@@ -59,7 +57,7 @@ int save_check_age(const struct save *save);
 void save_destroy(struct save *save);
 
 /*
- * By id, with or without its namespace, or "nether" or "end". A NULL id is the first dimension that
- * has chunks. Logs the ids that there are, and returns NULL, if there is no such dimension.
+ * By id, with or without its namespace, or "nether" or "end". A nullptr id is the first dimension
+ * that has chunks. Logs the ids that there are, and returns nullptr, if there is no such dimension.
  */
 const struct dimension *save_dimension(const struct save *save, const char *id);

@@ -29,7 +29,7 @@ static size_t drop_uniform_array(struct section_light *light)
 	if (nibbles && nibbles[0] >> 4 == (nibbles[0] & 15) &&
 	    memcmp(nibbles, nibbles + 1, SECTION_LIGHT_BYTES - 1) == 0) {
 		light->uniform = nibbles[0] & 15;
-		light->nibbles = NULL;
+		light->nibbles = nullptr;
 	}
 	return light->nibbles ? SECTION_LIGHT_BYTES : 0;
 }
@@ -37,7 +37,7 @@ static size_t drop_uniform_array(struct section_light *light)
 static void *carve(uint8_t **room, size_t bytes)
 {
 	*room += bytes;
-	return bytes ? *room - bytes : NULL;
+	return bytes ? *room - bytes : nullptr;
 }
 
 static struct section_light copy_light(uint8_t **room, struct section_light light)
@@ -61,7 +61,7 @@ struct section *section_allocate(uint32_t palette_count, uint32_t fine_biome_cou
 		       drop_uniform_array(&sky) + drop_uniform_array(&block_light);
 	struct section *section = malloc(bytes);
 	if (!section) {
-		return NULL;
+		return nullptr;
 	}
 	uint8_t *room = (uint8_t *)(section + 1);
 	atomic_init(&section->references, 1);
@@ -73,8 +73,8 @@ struct section *section_allocate(uint32_t palette_count, uint32_t fine_biome_cou
 	section->sky = copy_light(&room, sky);
 	section->block_light = copy_light(&room, block_light);
 	parts->fine_biomes = carve(&room, biome_bytes);
-	section->block_biomes = fine_biome_count == SECTION_CELLS ? parts->fine_biomes : NULL;
-	section->flat_biomes = fine_biome_count == SECTION_CELLS ? NULL : parts->fine_biomes;
+	section->block_biomes = fine_biome_count == SECTION_CELLS ? parts->fine_biomes : nullptr;
+	section->flat_biomes = fine_biome_count == SECTION_CELLS ? nullptr : parts->fine_biomes;
 	section->palette = parts->palette = carve(&room, palette_bytes);
 	return section;
 }
@@ -82,7 +82,7 @@ struct section *section_allocate(uint32_t palette_count, uint32_t fine_biome_cou
 /* Finds the distinct states, and the index of each cell's among them. */
 static uint32_t gather_palette(const state_id *cells, state_id *palette, uint16_t *indices)
 {
-	uint16_t table[2 * SECTION_CELLS] = {0}; /* open-addressed; an index plus one */
+	uint16_t table[2 * SECTION_CELLS] = {}; /* open-addressed; an index plus one */
 	uint32_t count = 0;
 	for (uint32_t cell = 0; cell < SECTION_CELLS; cell++) {
 		size_t at = cells[cell] % ARRAY_LEN(table);
@@ -170,7 +170,7 @@ const struct section *section_with_light(const struct section *section, struct s
 	struct section *lit =
 		allocate_like(section, section->palette_count, sky, block_light, &parts);
 	if (!lit) {
-		return NULL;
+		return nullptr;
 	}
 	memcpy(parts.palette, section->palette, section->palette_count * sizeof(state_id));
 	if (parts.indices) {
@@ -194,8 +194,8 @@ state_id section_state(const struct section *section, uint32_t cell)
 }
 
 /* Inlined for the common widths, so that its shifts are constants. */
-static inline __attribute__((always_inline)) void
-unpack_words(const uint64_t *words, uint32_t bits, const state_id *palette, state_id *cells)
+ALWAYS_INLINE void unpack_words(const uint64_t *words, uint32_t bits, const state_id *palette,
+				state_id *cells)
 {
 	uint32_t per_word = 64 / bits;
 	uint32_t mask = (1U << bits) - 1;

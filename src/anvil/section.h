@@ -4,15 +4,15 @@
 #include "anvil/states.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
-#define SECTION_CELLS 4096 /* indexed y << 8 | z << 4 | x */
-#define SECTION_LAYER_CELLS 256
-#define SECTION_LIGHT_BYTES 2048
-#define SECTION_BIOME_CELLS 64 /* indexed (y / 4) << 4 | (z / 4) << 2 | x / 4 */
+constexpr int SECTION_CELLS = 4096; /* indexed y << 8 | z << 4 | x */
+constexpr int SECTION_LAYER_CELLS = 256;
+constexpr int SECTION_LIGHT_BYTES = 2048;
+constexpr int SECTION_BIOME_CELLS = 64; /* indexed (y / 4) << 4 | (z / 4) << 2 | x / 4 */
 
 struct section_light {
-	const uint8_t *nibbles; /* even cells in the low half; NULL when every cell is `uniform` */
+	const uint8_t
+		*nibbles; /* even cells in the low half; nullptr when every cell is `uniform` */
 	uint8_t uniform;
 	bool stored; /* the file had an array for it */
 };
@@ -21,7 +21,7 @@ struct section {
 	_Atomic uint32_t references;
 	uint32_t bytes; /* of the whole allocation, for budgets */
 	uint16_t palette_count;
-	uint8_t bits; /* of an index; 0 with one palette entry, when `indices` is NULL */
+	uint8_t bits; /* of an index; 0 with one palette entry, when `indices` is nullptr */
 	bool all_air; /* every cell is STATE_AIR */
 	const state_id *palette;
 	/*
@@ -31,15 +31,17 @@ struct section {
 	const uint64_t *indices;
 	struct section_light sky, block_light;
 	biome_id biomes[SECTION_BIOME_CELLS];
-	const biome_id *block_biomes; /* SECTION_CELLS of them where the file has that, or NULL */
-	const biome_id *flat_biomes;  /* before 1.15: 256, indexed z << 4 | x; otherwise NULL */
+	const biome_id
+		*block_biomes;       /* SECTION_CELLS of them where the file has that, or nullptr */
+	const biome_id *flat_biomes; /* before 1.15: 256, indexed z << 4 | x; otherwise nullptr */
 };
 
-/* Both accept NULL. */
+/* Both accept nullptr. */
 const struct section *section_retain(const struct section *section);
 void section_release(const struct section *section);
 
-/* Packs SECTION_CELLS states. Light is copied; no `biomes` is plains. NULL when out of memory. */
+/* Packs SECTION_CELLS states. Light is copied; no `biomes` is plains. nullptr when out of memory.
+ */
 const struct section *section_create(const state_id *cells, const biome_id *biomes,
 				     struct section_light sky, struct section_light block_light);
 /*

@@ -82,7 +82,7 @@ static const char *find_property(const struct state_property *properties, uint32
 			return properties[i].value;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Keeps the properties sorted. An empty value removes the key. */
@@ -120,14 +120,14 @@ static bool next_property(char **list, struct state_property *property)
 
 static const char *vanilla_path(const char *name)
 {
-	return strncmp(name, VANILLA, strlen(VANILLA)) == 0 ? name + strlen(VANILLA) : NULL;
+	return strncmp(name, VANILLA, strlen(VANILLA)) == 0 ? name + strlen(VANILLA) : nullptr;
 }
 
 static void fill_defaults(const struct states *states, struct draft *draft)
 {
 	const char *path = vanilla_path(draft->name);
-	const char *defaults = path ? map_get(&states->defaults, map_text_key(path)) : NULL;
-	char *list = defaults ? draft_print(draft, "%s", defaults) : NULL;
+	const char *defaults = path ? map_get(&states->defaults, map_text_key(path)) : nullptr;
+	char *list = defaults ? draft_print(draft, "%s", defaults) : nullptr;
 	for (struct state_property property; next_property(&list, &property);) {
 		if (!find_property(draft->properties, draft->count, property.key)) {
 			draft_set(draft, property);
@@ -148,7 +148,7 @@ static bool name_matches(const char *pattern, const char *path)
 static bool rename_is_over(const struct table_row *row, int32_t data_version)
 {
 	const char *until = row->field[RENAME_UNTIL];
-	return until[0] && (data_version == 0 || data_version >= strtol(until, NULL, 10));
+	return until[0] && (data_version == 0 || data_version >= strtol(until, nullptr, 10));
 }
 
 static bool properties_hold(struct draft *draft, const char *wanted)
@@ -384,7 +384,7 @@ int32_t states_numbered_biome(struct states *states, int32_t number)
 {
 	for (size_t i = 0; i < states->legacy_biomes.count; i++) {
 		const struct table_row *row = &states->legacy_biomes.rows[i];
-		if (strtol(row->field[0], NULL, 10) == number) {
+		if (strtol(row->field[0], nullptr, 10) == number) {
 			return states_biome(states, row->field[1]);
 		}
 	}
@@ -435,14 +435,14 @@ struct states *states_create(void)
 						   .text = "voxkiosk:missing"};
 	struct states *states = calloc(1, sizeof(*states));
 	if (!states) {
-		return NULL;
+		return nullptr;
 	}
-	pthread_mutex_init(&states->lock, NULL);
+	pthread_mutex_init(&states->lock, nullptr);
 	if (load_tables(states) < 0 || states_parse(states, "air") != STATE_AIR ||
 	    add_state(states, 0, &missing) != STATE_MISSING ||
 	    states_biome(states, "plains") != BIOME_PLAINS) {
 		states_destroy(states);
-		return NULL;
+		return nullptr;
 	}
 	return states;
 }

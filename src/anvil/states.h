@@ -4,23 +4,23 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef uint16_t state_id;
 typedef uint16_t biome_id;
 
-#define STATE_AIR 0     /* minecraft:air */
-#define STATE_MISSING 1 /* a cell of a column that is not loaded; never stored in a section */
-#define STATE_LIMIT 65536
-#define BIOME_PLAINS 0
-#define BIOME_LIMIT 4096
+constexpr int STATE_AIR = 0; /* minecraft:air */
+constexpr int STATE_MISSING =
+	1; /* a cell of a column that is not loaded; never stored in a section */
+constexpr int STATE_LIMIT = 65536;
+constexpr int BIOME_PLAINS = 0;
+constexpr int BIOME_LIMIT = 4096;
 #define BIOME_UNNAMED                                                                              \
 	"unnamed:" /* and its number: the stored name of a mod's biome before 1.18                 \
 		    */
-#define STATE_MAX_PROPERTIES 64
-#define STATE_MAX_TEXT_BYTES 2048 /* of "ns:name[a=1,b=2]", and of a biome's name */
+constexpr int STATE_MAX_PROPERTIES = 64;
+constexpr int STATE_MAX_TEXT_BYTES = 2048; /* of "ns:name[a=1,b=2]", and of a biome's name */
 
 struct state_property {
 	const char *key, *value;
@@ -57,7 +57,7 @@ uint32_t states_era(const struct states *states, int32_t data_version);
 int32_t states_parse(struct states *states, const char *text);
 uint32_t states_count(const struct states *states);
 const struct block_state *states_get(const struct states *states, state_id id);
-/* NULL if the state has no such property. */
+/* nullptr if the state has no such property. */
 const char *state_property(const struct block_state *state, const char *key);
 
 /* The id of "minecraft:forest", or a negative errno. */

@@ -31,7 +31,7 @@ struct store *store_create(struct states *states, const struct dimension *dimens
 	struct store *store = calloc(1, sizeof(*store));
 	if (!store || !(store->decoder = decoder_create(states, dimension))) {
 		free(store);
-		return NULL;
+		return nullptr;
 	}
 	snprintf(store->blocks.path, PATH_MAX, "%s", dimension->region_folder);
 	region_entity_folder(store->entities.path, dimension->region_folder);
@@ -84,7 +84,7 @@ const struct region_file *store_region(struct store *store, struct region_pos po
 
 int store_list(struct store *store, struct column_pos **positions, size_t *count)
 {
-	*positions = NULL;
+	*positions = nullptr;
 	*count = 0;
 	struct region_pos *regions;
 	size_t region_count;
@@ -103,7 +103,7 @@ int store_list(struct store *store, struct column_pos **positions, size_t *count
 	free(regions);
 	if (error) {
 		free(*positions);
-		*positions = NULL;
+		*positions = nullptr;
 		*count = 0;
 	}
 	return error;
@@ -135,7 +135,7 @@ int store_record(struct store *store, struct column_pos pos, struct reader *reco
 
 static int read_column(struct store *store, struct column_pos pos, struct column **column)
 {
-	*column = NULL;
+	*column = nullptr;
 	struct reader record;
 	int error = store_record(store, pos, &record);
 	if (!error) {

@@ -6,7 +6,7 @@
 
 struct store;
 
-/* Copies what it needs of `dimension`. NULL when out of memory. */
+/* Copies what it needs of `dimension`. nullptr when out of memory. */
 struct store *store_create(struct states *states, const struct dimension *dimension);
 void store_destroy(struct store *store);
 

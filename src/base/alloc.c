@@ -4,10 +4,11 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local uint64_t allocations;
+static thread_local uint64_t allocations;
 static _Atomic int64_t until_failure;
 
 static bool admit(void)
@@ -26,7 +27,7 @@ static bool admit(void)
 	type __wrap_##name parameters;                                                             \
 	type __wrap_##name parameters                                                              \
 	{                                                                                          \
-		return admit() ? __real_##name arguments : NULL;                                   \
+		return admit() ? __real_##name arguments : nullptr;                                \
 	}
 
 WRAP(void *, malloc, (size_t size), (size))
@@ -52,7 +53,7 @@ int alloc_reserve(void *array, size_t *capacity, size_t count, size_t item_bytes
 	}
 	size_t grown = MAX(count, MAX(*capacity * 2, (size_t)8));
 	size_t bytes;
-	if (__builtin_mul_overflow(grown, item_bytes, &bytes)) {
+	if (ckd_mul(&bytes, grown, item_bytes)) {
 		return -ENOMEM;
 	}
 	char *items;

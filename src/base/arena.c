@@ -5,18 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BLOCK_BYTES (64 * KIB)
+constexpr size_t BLOCK_BYTES = 64 * KIB;
 
 struct arena_block {
 	struct arena_block *next;
 	size_t used, size;
-	_Alignas(16) char bytes[];
+	alignas(16) char bytes[];
 };
 
 void *arena_alloc(struct arena *arena, size_t bytes)
 {
 	if (bytes > SIZE_MAX / 2) {
-		return NULL;
+		return nullptr;
 	}
 	bytes = (bytes + 15) & ~(size_t)15;
 	struct arena_block **link = arena->current ? &arena->current : &arena->first;
@@ -27,7 +27,7 @@ void *arena_alloc(struct arena *arena, size_t bytes)
 		size_t size = MAX(bytes, BLOCK_BYTES);
 		*link = malloc(sizeof(**link) + size);
 		if (!*link) {
-			return NULL;
+			return nullptr;
 		}
 		**link = (struct arena_block){.size = size};
 	}
@@ -57,5 +57,5 @@ void arena_finish(struct arena *arena)
 		free(arena->first);
 		arena->first = next;
 	}
-	arena->current = NULL;
+	arena->current = nullptr;
 }

@@ -8,7 +8,7 @@ struct arena {
 	struct arena_block *current;
 };
 
-/* Zeroed and aligned to 16 bytes; NULL when out of memory. Never moves. */
+/* Zeroed and aligned to 16 bytes; nullptr when out of memory. Never moves. */
 void *arena_alloc(struct arena *arena, size_t bytes);
 /* A copy with a NUL after it. */
 void *arena_copy(struct arena *arena, const void *data, size_t bytes);

@@ -3,8 +3,8 @@
 #include <stdint.h>
 #include <time.h>
 
-#define NS_PER_MS INT64_C(1000000)
-#define NS_PER_S INT64_C(1000000000)
+constexpr int64_t NS_PER_MS = 1'000'000;
+constexpr int64_t NS_PER_S = 1'000'000'000;
 #define NEVER_NS INT64_MAX
 
 static inline int64_t clock_read_ns(clockid_t clock)

@@ -42,7 +42,7 @@ void draw_list_finish(struct draw_list *list)
 {
 	free(list->commands);
 	arena_finish(&list->texts);
-	*list = (struct draw_list){0};
+	*list = (struct draw_list){};
 }
 
 bool draw_list_reads_depth(const struct draw_list *list, enum draw_stage stage)

@@ -10,10 +10,8 @@
 #include "base/arena.h"
 #include "base/image.h"
 
-#include <stdbool.h>
-
-#define DRAW_MAX_COMMANDS 65536
-#define DRAW_MAX_TEXT_BYTES 4096
+constexpr int DRAW_MAX_COMMANDS = 65536;
+constexpr int DRAW_MAX_TEXT_BYTES = 4096;
 
 enum draw_stage {
 	DRAW_AFTER_OPAQUE,
@@ -90,9 +88,10 @@ struct draw_box {
 
 struct draw_quad {
 	float corner[4][3];
-	float uv[4][2];            /* 0 to 1 from the top left of the image */
-	const struct image *image; /* from pack_image() of the frame's pack; NULL is plain white */
-	uint16_t sprite;           /* if not SPRITE_WHITE, a block sprite in place of the image */
+	float uv[4][2]; /* 0 to 1 from the top left of the image */
+	const struct image
+		*image;  /* from pack_image() of the frame's pack; nullptr is plain white */
+	uint16_t sprite; /* if not SPRITE_WHITE, a block sprite in place of the image */
 };
 
 /* In the world it faces the eye. On the screen it is snapped to whole pixels to stay crisp. */

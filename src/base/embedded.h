@@ -9,7 +9,7 @@ struct embedded {
 	size_t size;
 };
 
-/* Ends with a NULL name. */
+/* Ends with a nullptr name. */
 extern const struct embedded embedded_files[];
 
 /* Asserts that the file is there. */

@@ -9,7 +9,7 @@
 
 int image_init(struct image *image, uint32_t width, uint32_t height)
 {
-	*image = (struct image){width, height, NULL};
+	*image = (struct image){width, height, nullptr};
 	if ((uint64_t)width * height > IMAGE_MAX_PIXELS) {
 		return -EFBIG;
 	}
@@ -20,7 +20,7 @@ int image_init(struct image *image, uint32_t width, uint32_t height)
 void image_finish(struct image *image)
 {
 	free(image->pixels);
-	*image = (struct image){0};
+	*image = (struct image){};
 }
 
 static int decode(spng_ctx *context, struct image *image, const char **cause)
@@ -44,7 +44,7 @@ static int decode(spng_ctx *context, struct image *image, const char **cause)
 
 int image_decode_png(struct image *image, const void *png, size_t size, const char **cause)
 {
-	*image = (struct image){0};
+	*image = (struct image){};
 	spng_ctx *context = spng_ctx_new(0);
 	if (!context) {
 		*cause = "out of memory";
@@ -67,7 +67,7 @@ int image_encode_png(const struct image *image, void **png, size_t *size)
 	size_t count = (size_t)image->width * image->height;
 	uint8_t *rgb = malloc(count * 3);
 	spng_ctx *context = spng_ctx_new(SPNG_CTX_ENCODER);
-	*png = NULL;
+	*png = nullptr;
 	if (rgb && context) {
 		for (size_t i = 0; i < count; i++) {
 			memcpy(rgb + i * 3, image->pixels + i * 4, 3);
@@ -83,7 +83,7 @@ int image_encode_png(const struct image *image, void **png, size_t *size)
 		spng_set_ihdr(context, &header);
 		int status = spng_encode_image(context, rgb, count * 3, SPNG_FMT_PNG,
 					       SPNG_ENCODE_FINALIZE);
-		*png = status ? NULL : spng_get_png_buffer(context, size, &status);
+		*png = status ? nullptr : spng_get_png_buffer(context, size, &status);
 	}
 	spng_ctx_free(context);
 	free(rgb);

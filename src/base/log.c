@@ -11,7 +11,7 @@ static struct {
 	_Atomic enum log_level level;
 	log_listener *listener;
 	void *user;
-} logger = {PTHREAD_MUTEX_INITIALIZER, LOG_LEVEL_INFO, NULL, NULL};
+} logger = {PTHREAD_MUTEX_INITIALIZER, LOG_LEVEL_INFO, nullptr, nullptr};
 
 /* Length of the UTF-8 character at `text`, or 0 if it is invalid or would steer a terminal. */
 static size_t printable_length(const uint8_t *text)

@@ -13,9 +13,9 @@ enum log_level {
 	LOG_LEVEL_DEBUG
 };
 
-#define LOG_LINE_BYTES 1024
+constexpr int LOG_LINE_BYTES = 1024;
 
-void log_write(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void log_write(enum log_level level, const char *format, ...);
 #define log_error(...) log_write(LOG_LEVEL_ERROR, __VA_ARGS__)
 #define log_warn(...) log_write(LOG_LEVEL_WARN, __VA_ARGS__)
 #define log_info(...) log_write(LOG_LEVEL_INFO, __VA_ARGS__)
@@ -24,7 +24,7 @@ void log_write(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 /* The most detailed level shown; LOG_LEVEL_INFO at first. */
 void log_set_level(enum log_level level);
 
-/* Also hands every shown line to `listener` (NULL for none), one call at a time. */
+/* Also hands every shown line to `listener` (nullptr for none), one call at a time. */
 typedef void log_listener(void *user, enum log_level level, const char *line);
 void log_set_listener(log_listener *listener, void *user);
 

@@ -13,15 +13,16 @@
 #include <unistd.h>
 
 /* Cached reads are copied inside the system call, so this also bounds the time of one dispatch. */
-#define MAX_READS_IN_FLIGHT 128
-#define RING_ENTRIES 256
+constexpr int MAX_READS_IN_FLIGHT = 128;
+constexpr int RING_ENTRIES = 256;
 /* Set in the user data of a completion that belongs to a watch. Zero is a cancellation's own. */
-#define WATCH_TAG UINT64_C(1)
+constexpr uint64_t WATCH_TAG = 1;
 
 struct loop_watch {
 	int fd;
 	short events;
-	loop_callback *ready; /* NULL once removed; it is freed when the kernel has let go of it */
+	loop_callback
+		*ready; /* nullptr once removed; it is freed when the kernel has let go of it */
 	void *user;
 	bool in_ring;
 	struct loop_watch *next;
@@ -40,7 +41,7 @@ struct loop {
 
 static int start_ring(struct loop *loop)
 {
-	struct io_uring_params params = {0};
+	struct io_uring_params params = {};
 	int error = io_uring_queue_init_params(RING_ENTRIES, &loop->ring, &params);
 	uint32_t needed = IORING_FEAT_EXT_ARG | IORING_FEAT_NODROP;
 	if (!error && (params.features & needed) != needed) {
@@ -54,7 +55,7 @@ struct loop *loop_create(bool want_io_uring)
 {
 	struct loop *loop = calloc(1, sizeof(*loop));
 	if (!loop) {
-		return NULL;
+		return nullptr;
 	}
 	loop->queued_tail = &loop->queued;
 	if (want_io_uring) {
@@ -91,7 +92,7 @@ bool loop_uses_io_uring(const struct loop *loop)
 	return loop->has_ring;
 }
 
-/* NULL only while the kernel takes nothing; the caller's request waits for the next dispatch. */
+/* nullptr only while the kernel takes nothing; the caller's request waits for the next dispatch. */
 static struct io_uring_sqe *next_entry(struct loop *loop)
 {
 	if (!io_uring_sq_space_left(&loop->ring)) {
@@ -105,7 +106,7 @@ struct loop_watch *loop_watch(struct loop *loop, int fd, short events, loop_call
 {
 	if (alloc_reserve(&loop->polled, &loop->polled_capacity, loop->watch_count + 1,
 			  sizeof(*loop->polled)) < 0) {
-		return NULL;
+		return nullptr;
 	}
 	struct loop_watch *watch = malloc(sizeof(*watch));
 	if (watch) {
@@ -121,8 +122,8 @@ void loop_unwatch(struct loop *loop, struct loop_watch *watch)
 	if (!watch) {
 		return;
 	}
-	watch->ready = NULL;
-	struct io_uring_sqe *entry = watch->in_ring ? next_entry(loop) : NULL;
+	watch->ready = nullptr;
+	struct io_uring_sqe *entry = watch->in_ring ? next_entry(loop) : nullptr;
 	if (entry) {
 		/* At once: a pending poll keeps the file open, and with it DRM master. */
 		io_uring_prep_poll_remove(entry, (uintptr_t)watch | WATCH_TAG);
@@ -185,7 +186,7 @@ static void fire_timers(struct loop *loop)
 
 static void queue_read(struct loop *loop, struct loop_read *read)
 {
-	read->next = NULL;
+	read->next = nullptr;
 	*loop->queued_tail = read;
 	loop->queued_tail = &read->next;
 }
@@ -244,7 +245,7 @@ static int dispatch_ring(struct loop *loop, int64_t wait_ns)
 	struct __kernel_timespec timeout = {wait_ns / NS_PER_S, wait_ns % NS_PER_S};
 	struct io_uring_cqe *completion;
 	int status = wait_ns ? io_uring_submit_and_wait_timeout(&loop->ring, &completion, 1,
-								&timeout, NULL)
+								&timeout, nullptr)
 			     : io_uring_submit(&loop->ring);
 	/* EBUSY and EAGAIN ask us to take completions first; the entries stay queued. */
 	if (status < 0 && status != -ETIME && status != -EINTR && status != -EBUSY &&
@@ -288,7 +289,7 @@ static int dispatch_poll(struct loop *loop, int64_t wait_ns)
 			(struct pollfd){watch->ready ? watch->fd : -1, watch->events, 0};
 	}
 	struct timespec timeout = {(time_t)(wait_ns / NS_PER_S), (long)(wait_ns % NS_PER_S)};
-	if (ppoll(loop->polled, count, &timeout, NULL) < 0) {
+	if (ppoll(loop->polled, count, &timeout, nullptr) < 0) {
 		return errno == EINTR ? 0 : -errno;
 	}
 	count = 0;

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -40,10 +39,11 @@ struct loop *loop_create(bool want_io_uring);
 void loop_destroy(struct loop *loop);
 bool loop_uses_io_uring(const struct loop *loop);
 
-/* Calls `ready` while `fd` has any of poll's `events`, an error or a hang-up. NULL on failure. */
+/* Calls `ready` while `fd` has any of poll's `events`, an error or a hang-up. nullptr on failure.
+ */
 struct loop_watch *loop_watch(struct loop *loop, int fd, short events, loop_callback *ready,
 			      void *user);
-/* No callback follows, and the descriptor may be closed at once. Accepts NULL. */
+/* No callback follows, and the descriptor may be closed at once. Accepts nullptr. */
 void loop_unwatch(struct loop *loop, struct loop_watch *watch);
 
 /* Fires once at a time of clock_now_ns(). Setting an armed timer moves it. */

@@ -40,7 +40,7 @@ static int grow(struct map *map)
 
 void *map_get(const struct map *map, uint64_t key)
 {
-	return map->count ? probe(map, key)->value : NULL;
+	return map->count ? probe(map, key)->value : nullptr;
 }
 
 int map_put(struct map *map, uint64_t key, void *value)
@@ -59,7 +59,7 @@ void *map_remove(struct map *map, uint64_t key)
 {
 	void *value = map_get(map, key);
 	if (!value) {
-		return NULL;
+		return nullptr;
 	}
 	size_t mask = map->capacity - 1;
 	size_t gap = (size_t)(probe(map, key) - map->entries);
@@ -69,7 +69,7 @@ void *map_remove(struct map *map, uint64_t key)
 			gap = at;
 		}
 	}
-	map->entries[gap].value = NULL;
+	map->entries[gap].value = nullptr;
 	map->count--;
 	return value;
 }
@@ -77,7 +77,7 @@ void *map_remove(struct map *map, uint64_t key)
 void map_finish(struct map *map)
 {
 	free(map->entries);
-	*map = (struct map){0};
+	*map = (struct map){};
 }
 
 uint64_t map_text_key(const char *text)

@@ -6,7 +6,7 @@
 
 struct map_entry {
 	uint64_t key;
-	void *value; /* NULL in a free entry */
+	void *value; /* nullptr in a free entry */
 };
 
 /* Iterate over `entries` up to `capacity`. Removing moves later entries into the gap. */
@@ -16,9 +16,9 @@ struct map {
 };
 
 void *map_get(const struct map *map, uint64_t key);
-/* Adds or replaces. `value` is not NULL, and stays the caller's. */
+/* Adds or replaces. `value` is not nullptr, and stays the caller's. */
 int map_put(struct map *map, uint64_t key, void *value);
-/* Returns the value that was there, or NULL. */
+/* Returns the value that was there, or nullptr. */
 void *map_remove(struct map *map, uint64_t key);
 void map_finish(struct map *map);
 

@@ -1,14 +1,13 @@
 #include "base/numbers.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 size_t numbers_parse(const char *text, double *numbers, size_t limit)
 {
 	/* A mixture is refused: it is what decimal commas look like. */
-	bool commas = strchr(text, ',') != NULL;
+	bool commas = strchr(text, ',') != nullptr;
 	for (size_t count = 0; count < limit;) {
 		char *end;
 		numbers[count] = strtod(text, &end);

@@ -17,7 +17,7 @@
 
 #define NOT_QUEUED UINT32_MAX
 /* More workers than this keep the owner busy, and it is what they all wait for. */
-#define BUSY_OWNER_WORKERS 8
+constexpr int BUSY_OWNER_WORKERS = 8;
 
 struct worker {
 	struct pool *pool;
@@ -76,14 +76,14 @@ static void heap_remove(struct pool *pool, struct job *job)
 	job->heap_index = NOT_QUEUED;
 }
 
-/* NULL when the pool is stopping. */
+/* nullptr when the pool is stopping. */
 static struct job *take_job(struct pool *pool)
 {
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->queued && !pool->stopping) {
 		pthread_cond_wait(&pool->has_work, &pool->lock);
 	}
-	struct job *job = pool->queued ? pool->heap[0] : NULL;
+	struct job *job = pool->queued ? pool->heap[0] : nullptr;
 	if (job) {
 		heap_remove(pool, job);
 	}
@@ -101,7 +101,7 @@ static void *work(void *user)
 	CPU_ZERO(&cpu);
 	CPU_SET(worker->cpu, &cpu);
 	sched_setaffinity(0, sizeof(cpu), &cpu);
-	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){});
 	pthread_setname_np(pthread_self(), "vox-worker");
 
 	for (struct job *job; (job = take_job(pool));) {
@@ -114,7 +114,7 @@ static void *work(void *user)
 			eventfd_write(pool->finished_fd, 1);
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void collect(void *user)
@@ -122,8 +122,8 @@ static void collect(void *user)
 	struct pool *pool = user;
 	eventfd_t signals;
 	eventfd_read(pool->finished_fd, &signals);
-	struct job *oldest = NULL;
-	for (struct job *job = atomic_exchange(&pool->finished, NULL), *next; job; job = next) {
+	struct job *oldest = nullptr;
+	for (struct job *job = atomic_exchange(&pool->finished, nullptr), *next; job; job = next) {
 		next = job->next;
 		job->next = oldest;
 		oldest = job;
@@ -172,10 +172,10 @@ static int start_workers(struct pool *pool, uint32_t wanted, bool spare_cpu)
 	while (pool->size < wanted && !error) {
 		struct worker *worker = &pool->workers[pool->size];
 		*worker = (struct worker){.pool = pool, .cpu = cpus[pool->size % usable]};
-		error = -pthread_create(&worker->thread, NULL, work, worker);
+		error = -pthread_create(&worker->thread, nullptr, work, worker);
 		pool->size += !error;
 	}
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	return pool->size ? 0 : error;
 }
 
@@ -183,11 +183,11 @@ struct pool *pool_create(struct loop *loop, uint32_t workers, bool spare_cpu)
 {
 	struct pool *pool = calloc(1, sizeof(*pool));
 	if (!pool) {
-		return NULL;
+		return nullptr;
 	}
 	pool->loop = loop;
-	pthread_mutex_init(&pool->lock, NULL);
-	pthread_cond_init(&pool->has_work, NULL);
+	pthread_mutex_init(&pool->lock, nullptr);
+	pthread_cond_init(&pool->has_work, nullptr);
 	pool->finished_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (pool->finished_fd >= 0) {
 		pool->watch = loop_watch(loop, pool->finished_fd, POLLIN, collect, pool);
@@ -196,7 +196,7 @@ struct pool *pool_create(struct loop *loop, uint32_t workers, bool spare_cpu)
 	if (error) {
 		log_error("cannot start the worker threads: %s", strerror(-error));
 		pool_destroy(pool);
-		return NULL;
+		return nullptr;
 	}
 	return pool;
 }
@@ -212,7 +212,7 @@ void pool_destroy(struct pool *pool)
 	pthread_cond_broadcast(&pool->has_work);
 	pthread_mutex_unlock(&pool->lock);
 	for (uint32_t i = 0; i < pool->size; i++) {
-		pthread_join(pool->workers[i].thread, NULL);
+		pthread_join(pool->workers[i].thread, nullptr);
 	}
 	loop_unwatch(pool->loop, pool->watch);
 	if (pool->finished_fd >= 0) {

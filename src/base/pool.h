@@ -3,7 +3,7 @@
 
 #include "base/loop.h"
 
-#define POOL_MAX_WORKERS 64
+constexpr int POOL_MAX_WORKERS = 64;
 
 struct pool;
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 struct block_pos {
@@ -31,7 +30,7 @@ enum face {
 	FACE_EAST,
 	FACE_NONE
 };
-#define FACE_COUNT 6
+constexpr int FACE_COUNT = 6;
 
 /* The eye. Angles are degrees: yaw 0 looks south and 90 west; pitch 90 looks down. */
 struct camera {

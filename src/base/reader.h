@@ -2,7 +2,6 @@
 #pragma once
 
 #include <endian.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -29,12 +28,12 @@ static inline void reader_fail(struct reader *r)
 	r->at = r->end;
 }
 
-/* Borrows the next `size` bytes; NULL when there are not that many. */
+/* Borrows the next `size` bytes; nullptr when there are not that many. */
 static inline const uint8_t *reader_take(struct reader *r, size_t size)
 {
 	if (__builtin_expect(size > reader_left(r), 0)) {
 		reader_fail(r);
-		return NULL;
+		return nullptr;
 	}
 	r->at += size;
 	return r->at - size;

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 
-#define TABLE_MAX_FIELDS 16
+constexpr int TABLE_MAX_FIELDS = 16;
 
 struct table_row {
 	const char *field[TABLE_MAX_FIELDS]; /* "" past the row's last */

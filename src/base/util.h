@@ -1,7 +1,6 @@
 /* Small helpers that every module uses. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,23 +9,22 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 #define CONTAINER_OF(pointer, type, member)                                                        \
-	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
-#define PRINTF_LIKE(format_index)                                                                  \
-	__attribute__((format(printf, (format_index), (format_index) + 1)))
+	((type *)(void *)((char *)(pointer) - offsetof(type, member)))
+#define PRINTF_LIKE(format_index) [[gnu::format(printf, (format_index), (format_index) + 1)]]
 
 /* Compiles a function for AVX2 and for the baseline. TSan cannot start with ifunc resolvers. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define VECTOR_CLONES __attribute__((target_clones("arch=x86-64-v3", "default")))
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define VECTOR_CLONES [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define VECTOR_CLONES
 #endif
 
 /* For a function whose speed depends on its callers' constants, or on their vector target. */
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
-#define PI 3.14159265358979323846
+constexpr size_t KIB = (size_t)1 << 10;
+constexpr size_t MIB = (size_t)1 << 20;
+constexpr double PI = 3.14159265358979323846;
 
 static inline double radians(double degrees)
 {

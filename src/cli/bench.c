@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-#define ALL_DISTANCE 32
-#define ALL_SQUARE_DISTANCE 8 /* for the stages that use one thread */
+constexpr int ALL_DISTANCE = 32;
+constexpr int ALL_SQUARE_DISTANCE = 8; /* for the stages that use one thread */
 
 typedef int bench_stage(const struct options *options, json_t *result);
 

@@ -12,12 +12,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MIN_PASSES 3
-#define MIN_TIME_NS NS_PER_S
-#define GAME_DEFLATE_LEVEL 6
-#define INFLATED_BYTES (16 * MIB)
+constexpr int MIN_PASSES = 3;
+constexpr int64_t MIN_TIME_NS = NS_PER_S;
+constexpr int GAME_DEFLATE_LEVEL = 6;
+constexpr size_t INFLATED_BYTES = 16 * MIB;
 /* The demo's columns are generated and compressed first, which is slow, and they are all alike. */
-#define DEMO_DISTANCE_LIMIT 12
+constexpr int DEMO_DISTANCE_LIMIT = 12;
 
 struct sample {
 	struct column_pos pos;
@@ -39,7 +39,7 @@ static int add_sample(struct samples *samples, struct column_pos pos, size_t off
 		return -ENOMEM;
 	}
 	samples->items[samples->count++] =
-		(struct sample){pos, offset, samples->records.size - offset, NULL};
+		(struct sample){pos, offset, samples->records.size - offset, nullptr};
 	return 0;
 }
 
@@ -94,11 +94,11 @@ static int add_generated(struct samples *samples, const struct source *source,
 	const struct column *column = source->world.generate(source->states, pos);
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GAME_DEFLATE_LEVEL);
 	struct bytes nbt = {.failed = !column || !compressor};
-	struct bytes packed = {0};
+	struct bytes packed = {};
 	if (!nbt.failed) {
 		put_column(&nbt, source->states, column);
 	}
-	size_t room = libdeflate_zlib_compress_bound(NULL, nbt.size);
+	size_t room = libdeflate_zlib_compress_bound(nullptr, nbt.size);
 	int error = -ENOMEM;
 	if (!nbt.failed && bytes_room(&packed, room)) {
 		size_t size =
@@ -119,7 +119,8 @@ static int add_generated(struct samples *samples, const struct source *source,
 static int gather(struct samples *samples, const struct source *source, const struct camera *camera,
 		  uint32_t distance)
 {
-	struct store *store = source->save ? store_create(source->states, source->dimension) : NULL;
+	struct store *store =
+		source->save ? store_create(source->states, source->dimension) : nullptr;
 	int error = source->save && !store ? -ENOMEM : 0;
 	int32_t reach = (int32_t)(source->save ? distance : MIN(distance, DEMO_DISTANCE_LIMIT));
 	struct column_pos centre = camera_column(camera);
@@ -220,7 +221,7 @@ int bench_decode(const struct options *options, json_t *result)
 {
 	struct source source;
 	struct camera camera;
-	struct samples samples = {0};
+	struct samples samples = {};
 	int error = source_open(&source, &options->settings);
 	error = error ? error : source_camera(&source, &options->settings, &camera);
 	if (!error &&

@@ -4,8 +4,8 @@
 #include "cli/samples.h"
 #include "client/show.h"
 
-#define USUAL_NS (15 * NS_PER_S)
-#define PATIENCE_NS (30 * NS_PER_S)
+constexpr int64_t USUAL_NS = 15 * NS_PER_S;
+constexpr int64_t PATIENCE_NS = 30 * NS_PER_S;
 
 struct display_bench {
 	const struct options *options;

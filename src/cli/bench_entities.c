@@ -8,14 +8,14 @@
 
 #include <stdlib.h>
 
-#define REACH 128
-#define BOX_COUNT 4096
-#define EYE_COUNT 16
-#define EYE_SPREAD 16 /* blocks from the camera, of the eyes that stand on the ground */
-#define MAX_TRIES (1000 * BOX_COUNT)
-#define MIN_TIME_NS NS_PER_S
-#define MOB_HALF_WIDTH 0.3f
-#define MOB_HEIGHT 1.8f
+constexpr int REACH = 128;
+constexpr int BOX_COUNT = 4096;
+constexpr int EYE_COUNT = 16;
+constexpr int EYE_SPREAD = 16; /* blocks from the camera, of the eyes that stand on the ground */
+constexpr int MAX_TRIES = 1000 * BOX_COUNT;
+constexpr int64_t MIN_TIME_NS = NS_PER_S;
+constexpr float MOB_HALF_WIDTH = 0.3f;
+constexpr float MOB_HEIGHT = 1.8f;
 
 struct course {
 	const struct grid *grid;

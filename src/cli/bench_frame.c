@@ -10,15 +10,15 @@
 
 #include <math.h>
 
-#define LAP_RADIUS 24.0
-#define USUAL_HEIGHT 25.0
-#define WARM_UP_FRAMES 12
-#define LAP_FRAMES 600
-#define FLYING_FRAMES 3000
-#define LONGEST_NS (6 * NS_PER_S) /* where --frames does not say */
-#define GROUND_EASE 0.1
-#define HOLE_RADIUS 16U
-#define SLICE_NS NS_PER_MS
+constexpr double LAP_RADIUS = 24.0;
+constexpr double USUAL_HEIGHT = 25.0;
+constexpr int WARM_UP_FRAMES = 12;
+constexpr int LAP_FRAMES = 600;
+constexpr int FLYING_FRAMES = 3000;
+constexpr int64_t LONGEST_NS = 6 * NS_PER_S; /* where --frames does not say */
+constexpr double GROUND_EASE = 0.1;
+constexpr unsigned HOLE_RADIUS = 16U;
+constexpr int64_t SLICE_NS = NS_PER_MS;
 
 struct frame_bench {
 	const struct options *options;

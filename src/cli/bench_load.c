@@ -10,14 +10,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define START_TIME_FIELD 22
+constexpr int START_TIME_FIELD = 22;
 
 /* The kernel keeps the start in ticks and rounds down, so this is up to 10 ms too long. */
 static int64_t process_age_ns(void)
 {
 	char line[1024] = "";
 	FILE *file = fopen("/proc/self/stat", "re");
-	const char *at = file && fgets(line, sizeof(line), file) ? strrchr(line, ')') : NULL;
+	const char *at = file && fgets(line, sizeof(line), file) ? strrchr(line, ')') : nullptr;
 	if (file) {
 		fclose(file);
 	}
@@ -25,7 +25,7 @@ static int64_t process_age_ns(void)
 		at = strchr(at + 1, ' ');
 	}
 	return at ? clock_read_ns(CLOCK_BOOTTIME) -
-			       strtoll(at, NULL, 10) * (NS_PER_S / sysconf(_SC_CLK_TCK))
+			       strtoll(at, nullptr, 10) * (NS_PER_S / sysconf(_SC_CLK_TCK))
 		  : -1;
 }
 

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define PASSES 3
+constexpr int PASSES = 3;
 
 struct tally {
 	uint64_t sections, faces, quads, shades, clusters, bytes;
@@ -41,11 +41,11 @@ static int mesh_section(void *user, const struct neighbourhood *around)
 /* The fastest pass counts. The first also has the pack bake its blocks. */
 static int measure(const struct bench_square *square, bool merge, json_t *result)
 {
-	struct pass pass = {mesher_create(), {.pack = square->source.pack, .merge = merge}, {0}};
+	struct pass pass = {mesher_create(), {.pack = square->source.pack, .merge = merge}, {}};
 	int error = pass.mesher ? 0 : -ENOMEM;
 	int64_t best_ns = NEVER_NS;
 	for (int i = 0; i < PASSES && !error; i++) {
-		pass.tally = (struct tally){0};
+		pass.tally = (struct tally){};
 		int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 		error = bench_square_visit(square, mesh_section, &pass);
 		int64_t taken_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;

@@ -8,12 +8,12 @@
 #include <errno.h>
 #include <string.h>
 
-#define PASSES 5
+constexpr int PASSES = 5;
 
 struct pass {
 	const struct bench_square *square;
 	struct mesher *mesher;
-	struct mods *mods; /* NULL for a plain pass */
+	struct mods *mods; /* nullptr for a plain pass */
 	struct visibility answer;
 	uint64_t sections;
 };
@@ -35,7 +35,7 @@ static int mesh_section(void *user, const struct neighbourhood *around)
 		error = pass->answer.hide_terrain ? 0
 						  : mods_lease(pass->mods, &section, &input.plan);
 	}
-	struct mesh *mesh = NULL;
+	struct mesh *mesh = nullptr;
 	error = error ? error : mesher_build(pass->mesher, &input, &mesh);
 	mesh_destroy(mesh);
 	mods_release(input.plan);
@@ -49,7 +49,7 @@ static int measure(const struct bench_square *square, struct mods *mods, json_t 
 	int64_t best_ns[] = {NEVER_NS, NEVER_NS};
 	int error = pass.mesher ? 0 : -ENOMEM;
 	for (int i = 0; i < 2 * PASSES && !error; i++) {
-		pass.mods = i % 2 ? mods : NULL;
+		pass.mods = i % 2 ? mods : nullptr;
 		pass.sections = 0;
 		int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 		error = bench_square_visit(square, mesh_section, &pass);
@@ -90,7 +90,7 @@ static int load(struct mods **mods, const struct settings *settings, struct stat
 int bench_mods(const struct options *options, json_t *result)
 {
 	struct bench_square square;
-	struct mods *mods = NULL;
+	struct mods *mods = nullptr;
 	int error = bench_square_open(&square, &options->settings);
 	error = error ? error : load(&mods, &options->settings, square.source.states);
 	error = error ? error : measure(&square, mods, result);

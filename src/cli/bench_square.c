@@ -10,12 +10,12 @@
 static int load(struct bench_square *square, const struct settings *settings)
 {
 	square->loop = loop_create(!(settings->without & STAGE_IO_URING));
-	square->pool = square->loop ? pool_create(square->loop, 0, false) : NULL;
+	square->pool = square->loop ? pool_create(square->loop, 0, false) : nullptr;
 	struct world_options options = square->source.world;
 	options.loop = square->loop;
 	options.pool = square->pool;
 	options.follow = false;
-	square->world = square->pool ? world_create(&options) : NULL;
+	square->world = square->pool ? world_create(&options) : nullptr;
 	if (!square->world) {
 		log_error("out of memory");
 		return -ENOMEM;
@@ -29,10 +29,8 @@ static int load(struct bench_square *square, const struct settings *settings)
 	return error;
 }
 
-static int stop_at_first(void *user, const struct neighbourhood *around)
+static int stop_at_first(void *, const struct neighbourhood *)
 {
-	(void)user;
-	(void)around;
 	return 1;
 }
 
@@ -47,7 +45,7 @@ int bench_square_open(struct bench_square *square, const struct settings *settin
 	struct section_pos eye = section_of(camera_block(&camera));
 	square->centre = (struct column_pos){eye.x, eye.z};
 	error = load(square, settings);
-	if (!error && !bench_square_visit(square, stop_at_first, NULL)) {
+	if (!error && !bench_square_visit(square, stop_at_first, nullptr)) {
 		log_error("there are no blocks around the camera; move it with --camera");
 		return -ENOENT;
 	}

@@ -30,13 +30,13 @@ int bench_frame(const struct options *options, json_t *result);
 int bench_display(const struct options *options, json_t *result);
 int bench_mods(const struct options *options, json_t *result);
 
-/* The display, or with --headless its stand-in. NULL when out of memory. */
+/* The display, or with --headless its stand-in. nullptr when out of memory. */
 struct presenter *live_presenter(const struct options *options, struct loop *loop);
 
 /*
  * Prints an object on stdout: as one line of JSON with --json, otherwise as indented "key: value"
- * lines that are safe on a terminal. NULL counts as out of memory. Logs a failure.
+ * lines that are safe on a terminal. nullptr counts as out of memory. Logs a failure.
  */
 int result_print(const struct options *options, const json_t *result);
-/* Moves the members of `figures`, which may be NULL from a failed json_pack(), into `result`. */
+/* Moves the members of `figures`, which may be nullptr from a failed json_pack(), into `result`. */
 int result_add(json_t *result, json_t *figures);

@@ -13,8 +13,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define TIMEOUT_S 120
-#define READ_BYTES (64 * KIB)
+constexpr int TIMEOUT_S = 120;
+constexpr size_t READ_BYTES = 64 * KIB;
 
 struct bytes {
 	char *data;
@@ -82,7 +82,7 @@ static int show_answer(const struct options *options, enum request_kind kind,
 {
 	const char *newline = memchr(answer->data, '\n', answer->size);
 	size_t length = newline ? (size_t)(newline + 1 - answer->data) : 0;
-	json_t *result = json_loadb(answer->data, length, 0, NULL);
+	json_t *result = json_loadb(answer->data, length, 0, nullptr);
 	const char *refusal = json_string_value(json_object_get(result, "error"));
 	size_t file_size = (size_t)json_integer_value(json_object_get(result, "bytes"));
 	int error = 0;
@@ -102,15 +102,15 @@ static int show_answer(const struct options *options, enum request_kind kind,
 int command_ctl(const struct options *options)
 {
 	char line[REQUEST_MAX_LINE_BYTES + 2] = "";
-	struct request request = {0};
+	struct request request = {};
 	int error = read_line(options, line, sizeof(line), &request);
-	struct bytes body = {0};
+	struct bytes body = {};
 	/* The file is read here, with the caller's rights, and not by the service. */
 	if (!error && request.kind == REQUEST_TOUR && request.text[0]) {
 		error = keyfile_load(request.text, &body.data, &body.size);
 	}
 	int fd = error ? error : connect_to_instance(options->socket);
-	struct bytes answer = {0};
+	struct bytes answer = {};
 	error = fd < 0 ? fd : exchange(fd, line, &body, &answer);
 	error = error ? error : show_answer(options, request.kind, &answer);
 	if (fd >= 0) {

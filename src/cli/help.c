@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#define HELP_COLUMN 31
+constexpr int HELP_COLUMN = 31;
 
 static void print_help(int column, const char *help)
 {

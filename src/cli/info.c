@@ -13,7 +13,7 @@ struct report {
 	bool out_of_memory;
 };
 
-/* Takes over `value`, which may be NULL from a failed call. */
+/* Takes over `value`, which may be nullptr from a failed call. */
 static void set(struct report *report, json_t *object, const char *key, json_t *value)
 {
 	report->out_of_memory |= json_object_set_new(object, key, value) < 0;
@@ -49,7 +49,7 @@ static json_t *sorted(struct report *report, json_t *object, bool only_keys)
 {
 	size_t count = 0;
 	const char **keys = calloc(json_object_size(object) + 1, sizeof(*keys));
-	json_t *result = !keys || !object ? NULL : only_keys ? json_array() : json_object();
+	json_t *result = !keys || !object ? nullptr : only_keys ? json_array() : json_object();
 	for (void *at = json_object_iter(object); at && keys;
 	     at = json_object_iter_next(object, at)) {
 		keys[count++] = json_object_iter_key(at);
@@ -104,7 +104,7 @@ static json_t *stored_light(const struct section_light *light, uint32_t cell)
 	return light->stored ? json_integer(section_light_at(light, cell)) : json_null();
 }
 
-/* `column` is NULL where there is no finished chunk. */
+/* `column` is nullptr where there is no finished chunk. */
 static json_t *describe_cell(struct report *report, const struct column *column,
 			     struct block_pos pos)
 {
@@ -115,7 +115,7 @@ static json_t *describe_cell(struct report *report, const struct column *column,
 		    text(states_get(report->source.states, column_state(column, pos))
 				 ->stored_text));
 	}
-	const struct section *section = column ? column_section(column, pos.y >> 4) : NULL;
+	const struct section *section = column ? column_section(column, pos.y >> 4) : nullptr;
 	if (section) {
 		const char *biome = states_biome_stored_name(report->source.states,
 							     section_biome(section, cell_of(pos)));
@@ -130,7 +130,7 @@ static json_t *describe_cell(struct report *report, const struct column *column,
 static json_t *describe_cells(struct report *report, const struct dimension *dimension)
 {
 	struct store *store = store_create(report->source.states, dimension);
-	json_t *cells = store ? json_array() : NULL;
+	json_t *cells = store ? json_array() : nullptr;
 	for (size_t i = 0; cells && i < report->options->at.count; i++) {
 		struct block_pos pos = report->options->at.items[i];
 		const struct column *column;
@@ -204,7 +204,7 @@ static int describe(struct report *report)
 		set(report, result, "at", describe_cells(report, chosen));
 	}
 	error = error ? error
-		      : result_print(report->options, report->out_of_memory ? NULL : result);
+		      : result_print(report->options, report->out_of_memory ? nullptr : result);
 	json_decref(result);
 	return error;
 }

@@ -22,7 +22,7 @@ void last_error_init(struct last_error *last)
 
 void last_error_finish(struct last_error *last)
 {
-	log_set_listener(NULL, NULL);
+	log_set_listener(nullptr, nullptr);
 	pthread_mutex_destroy(&last->lock);
 }
 

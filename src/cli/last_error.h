@@ -14,5 +14,5 @@ struct last_error {
 /* Takes the log's listener until it is finished. */
 void last_error_init(struct last_error *last);
 void last_error_finish(struct last_error *last);
-/* Returns how many errors there have been. `line` may be NULL. */
+/* Returns how many errors there have been. `line` may be nullptr. */
 uint64_t last_error_get(struct last_error *last, char line[LOG_LINE_BYTES]);

@@ -29,7 +29,7 @@ static const struct command *find_command(const char *name)
 			return &commands[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static int run_command(const struct command *command, bool named, const struct options *options)
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 
-	const struct command *named = argc > 1 ? find_command(argv[1]) : NULL;
+	const struct command *named = argc > 1 ? find_command(argv[1]) : nullptr;
 	const struct command *command = named ? named : &commands[0];
 	int skipped = named ? 2 : 1;
 	struct options options;
@@ -65,7 +65,7 @@ int main(int argc, char **argv)
 	if (error == -EINVAL) {
 		error = USAGE_ERROR;
 	} else if (!error) {
-		error = run_command(command, named != NULL, &options);
+		error = run_command(command, named != nullptr, &options);
 	}
 	options_finish(&options);
 	if (error == USAGE_ERROR) {

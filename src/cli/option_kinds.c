@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SIZE_LIMIT 32768
+constexpr int SIZE_LIMIT = 32768;
 
 /* An arena array with room for one more item. Its capacity is the next power of two. */
 static void *with_room(void *items, size_t count, size_t item_bytes, struct arena *arena)
@@ -143,7 +143,7 @@ static int parse_size(const struct option_value *in)
 
 static int parse_mode(const struct option_value *in)
 {
-	return mode_parse(in->text, &(struct mode_request){0}) ? parse_text(in) : -EINVAL;
+	return mode_parse(in->text, &(struct mode_request){}) ? parse_text(in) : -EINVAL;
 }
 
 static int parse_time(const struct option_value *in)
@@ -162,7 +162,7 @@ static int parse_span(const struct option_value *in)
 {
 	struct daily_span *span = in->field;
 	const char *rest = value_clock(in->text, &span->from);
-	rest = rest && *rest == '-' ? value_clock(rest + 1, &span->to) : NULL;
+	rest = rest && *rest == '-' ? value_clock(rest + 1, &span->to) : nullptr;
 	return rest && !*rest && span->from != span->to ? 0 : -EINVAL;
 }
 

@@ -21,7 +21,7 @@ const struct option *option_find(const char *name, size_t length)
 			return option;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const struct option *find_letter(char letter)
@@ -31,7 +31,7 @@ static const struct option *find_letter(char letter)
 			return option;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 int option_set(struct options *options, const struct option *option, const char *text)
@@ -67,7 +67,7 @@ static int take_option(struct options *options, int *index, uint64_t *seen)
 			  option ? " of this command" : "");
 		return -EINVAL;
 	}
-	const char *text = word[length] ? word + length + (word[length] == '=') : NULL;
+	const char *text = word[length] ? word + length + (word[length] == '=') : nullptr;
 	if (!text && option->value && *index + 1 == options->argc) {
 		log_error("%s needs a value: %s", word, option->value);
 		return -EINVAL;

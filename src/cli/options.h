@@ -4,8 +4,8 @@
 #include "base/arena.h"
 #include "client/settings.h"
 
-#define EXIT_USAGE 2
-#define OPTION_LIMIT 64
+constexpr int EXIT_USAGE = 2;
+constexpr int OPTION_LIMIT = 64;
 
 enum command_bit {
 	COMMAND_RUN = 1 << 0,
@@ -25,7 +25,7 @@ struct position_list {
 struct options {
 	struct settings settings;
 	struct text_list words; /* the operands after the command's name, WORLD left out */
-	const char *config;     /* the file that was read, or NULL */
+	const char *config;     /* the file that was read, or nullptr */
 	uint32_t config_lines[OPTION_LIMIT]; /* where it last set each option, or 0 */
 	const char *out;
 	const char *stats;
@@ -63,7 +63,7 @@ struct option_kind {
 
 struct option {
 	const char *name;
-	const char *value; /* its name in the help; NULL for a switch */
+	const char *value; /* its name in the help; nullptr for a switch */
 	const struct option_kind *kind;
 	size_t offset;     /* in struct options */
 	uint32_t commands; /* enum command_bit */
@@ -74,10 +74,10 @@ struct option {
 	bool command_line_only;
 };
 
-/* Ends with a NULL name. */
+/* Ends with a nullptr name. */
 extern const struct option option_table[];
 
-/* NULL if the first `length` bytes of `name` are no option's name. */
+/* nullptr if the first `length` bytes of `name` are no option's name. */
 const struct option *option_find(const char *name, size_t length);
 /* Reads `text` into the option's field. -EINVAL or -ENOMEM, without a message. */
 int option_set(struct options *options, const struct option *option, const char *text);

@@ -12,13 +12,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FLIGHT_S 20
-#define PROGRESS_NS (5 * NS_PER_S)
+constexpr int FLIGHT_S = 20;
+constexpr int64_t PROGRESS_NS = 5 * NS_PER_S;
 
 static int check_out(const struct options *options)
 {
 	const char *out = options->out;
-	const char *dot = out ? strrchr(out, '.') : NULL;
+	const char *dot = out ? strrchr(out, '.') : nullptr;
 	if (!out ||
 	    (dot && value_choice(dot, strlen(dot), ".png .y4m .mp4 .mkv .webm .gif") >= 0)) {
 		log_error("record writes numbered PNGs with -o FOLDER, or a video with "
@@ -86,14 +86,14 @@ static int record(struct client *client, const struct options *options)
 		return error;
 	}
 	struct recorder *recorder;
-	error = recorder_create(&recorder,
-				&(struct recorder_options){
-					.loop = parts->loop,
-					.pool = parts->pool,
-					.folder = strcmp(options->out, "-") ? options->out : NULL,
-					.fd = STDOUT_FILENO,
-					.fps = (uint32_t)options->fps,
-				});
+	error = recorder_create(
+		&recorder, &(struct recorder_options){
+				   .loop = parts->loop,
+				   .pool = parts->pool,
+				   .folder = strcmp(options->out, "-") ? options->out : nullptr,
+				   .fd = STDOUT_FILENO,
+				   .fps = (uint32_t)options->fps,
+			   });
 	if (!error) {
 		offscreen_set_sink(presenter, recorder_sink(recorder));
 		error = record_frames(client, recorder, options);
@@ -104,7 +104,7 @@ static int record(struct client *client, const struct options *options)
 
 int command_record(const struct options *options)
 {
-	struct client *client = NULL;
+	struct client *client = nullptr;
 	int error = check_out(options);
 	error = error ? error : client_create(&client, &options->settings, CLIENT_MOVING);
 	error = error ? error : record(client, options);

@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_WATCHED_PACKS 256
+constexpr int MAX_WATCHED_PACKS = 256;
 
 static const char *keep_text(char *copy, size_t size, const char *text)
 {
 	snprintf(copy, size, "%s", text ? text : "");
-	return text ? copy : NULL;
+	return text ? copy : nullptr;
 }
 
 struct presenter *reload_presenter(struct service *service)
@@ -93,7 +93,7 @@ static bool same_presenter(const struct options *a, const struct options *b)
 	       one->display.kiosk == other->display.kiosk;
 }
 
-/* The name of an option that calls for another source, or NULL. */
+/* The name of an option that calls for another source, or nullptr. */
 static const char *source_change(const struct settings *a, const struct settings *b)
 {
 	if (!same_text(a->world, b->world)) {
@@ -102,7 +102,7 @@ static const char *source_change(const struct settings *a, const struct settings
 	if (!same_list(&a->packs, &b->packs)) {
 		return "pack";
 	}
-	return same_text(a->dimension, b->dimension) ? NULL : "dimension";
+	return same_text(a->dimension, b->dimension) ? nullptr : "dimension";
 }
 
 static void revision_destroy(struct revision *revision)
@@ -157,20 +157,20 @@ static struct revision *read_revision(const struct service *service)
 	struct revision *revision = calloc(1, sizeof(*revision));
 	if (!revision) {
 		log_error("%s: out of memory", now->config);
-		return NULL;
+		return nullptr;
 	}
 	const struct settings *settings = &revision->options.settings;
 	if (options_parse(&revision->options, now->command, now->argc, now->argv) ||
 	    (settings->tour && tour_read(&revision->tour, settings->tour, settings->fov))) {
 		revision_destroy(revision);
-		return NULL;
+		return nullptr;
 	}
 	return revision;
 }
 
 static void reload_config(struct service *service)
 {
-	struct revision *revision = service->options->config ? read_revision(service) : NULL;
+	struct revision *revision = service->options->config ? read_revision(service) : nullptr;
 	if (!revision) {
 		return;
 	}
@@ -196,7 +196,7 @@ static void reload_config(struct service *service)
 static void end_trial(struct service *service)
 {
 	struct revision *trial = service->trial;
-	service->trial = NULL;
+	service->trial = nullptr;
 	if (!service->open_error) {
 		put_in_force(service, trial);
 		return;
@@ -213,7 +213,7 @@ static void reload_tour(struct service *service)
 {
 	const struct settings *settings = &service->options->settings;
 	const struct source *source = &client_parts(service->client)->source;
-	struct tour *tour = NULL;
+	struct tour *tour = nullptr;
 	if (settings->tour && (tour_read(&tour, settings->tour, settings->fov) ||
 			       (source->dimension && tour_check(tour, source)))) {
 		tour_destroy(tour);

@@ -17,7 +17,7 @@ static const char *parse_reload(struct request *request, const char *what)
 {
 	int which = value_choice(what, strlen(what), RELOAD_NAMES);
 	request->reloads = which < 0 ? RELOAD_ALL : 1U << which;
-	return which < 0 && *what ? "reload takes nothing, or one of: " RELOAD_NAMES : NULL;
+	return which < 0 && *what ? "reload takes nothing, or one of: " RELOAD_NAMES : nullptr;
 }
 
 static const char *parse_set_block(struct request *request, char *arguments)
@@ -32,7 +32,7 @@ static const char *parse_set_block(struct request *request, char *arguments)
 	if (!value_block_pos(arguments, &request->pos) || !request->text[0]) {
 		return "set-block takes X,Y,Z and a block, such as 0,64,0 oak_log[axis=x]";
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const char *parse_arguments(struct request *request, char *arguments)
@@ -42,26 +42,26 @@ static const char *parse_arguments(struct request *request, char *arguments)
 	switch (request->kind) {
 	case REQUEST_GOTO:
 		return value_camera(arguments, true, &request->camera)
-			       ? NULL
+			       ? nullptr
 			       : "goto takes X,Y,Z or " CAMERA_EXPECTED;
 	case REQUEST_TIME:
 		request->time = SETTING_UNSET;
 		return value_choice(arguments, length, "auto") == 0 ||
 				       value_time(arguments, &request->time)
-			       ? NULL
+			       ? nullptr
 			       : "time takes auto, " TIME_EXPECTED;
 	case REQUEST_DIMENSION:
 		return length && length < DIMENSION_ID_BYTES
-			       ? NULL
+			       ? nullptr
 			       : "dimension takes an id, such as minecraft:the_nether";
 	case REQUEST_RELOAD:
 		return parse_reload(request, arguments);
 	case REQUEST_SET_BLOCK:
 		return parse_set_block(request, arguments);
 	case REQUEST_TOUR:
-		return NULL;
+		return nullptr;
 	default:
-		return length ? "status, screenshot and quit take no arguments" : NULL;
+		return length ? "status, screenshot and quit take no arguments" : nullptr;
 	}
 }
 
@@ -72,8 +72,8 @@ const char *request_parse(struct request *request, const char *bytes, size_t siz
 	if (length > REQUEST_MAX_LINE_BYTES || memchr(bytes, '\0', length)) {
 		return "a request is one line of text, of at most 4096 bytes";
 	}
-	request->body = bytes + length + (newline != NULL);
-	request->body_size = size - length - (newline != NULL);
+	request->body = bytes + length + (newline != nullptr);
+	request->body_size = size - length - (newline != nullptr);
 	char line[REQUEST_MAX_LINE_BYTES + 1];
 	memcpy(line, bytes, length);
 	line[length] = '\0';

@@ -7,8 +7,8 @@
 #include "client/keyfile.h"
 #include "client/source.h"
 
-#define REQUEST_MAX_LINE_BYTES 4096
-#define REQUEST_MAX_BYTES (REQUEST_MAX_LINE_BYTES + 1 + KEYFILE_MAX_BYTES)
+constexpr int REQUEST_MAX_LINE_BYTES = 4096;
+constexpr size_t REQUEST_MAX_BYTES = REQUEST_MAX_LINE_BYTES + 1 + KEYFILE_MAX_BYTES;
 #define REQUEST_COMMANDS "status goto tour time dimension reload screenshot set-block quit"
 #define RELOAD_NAMES "config tour packs mods"
 
@@ -47,5 +47,5 @@ struct request {
 	size_t body_size;
 };
 
-/* Returns NULL, or a static text that says what was expected. */
+/* Returns nullptr, or a static text that says what was expected. */
 const char *request_parse(struct request *request, const char *bytes, size_t size);

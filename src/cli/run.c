@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 /* A change to its files is noticed at once; these are for causes that lie elsewhere. */
-#define FIRST_RETRY_NS (10 * NS_PER_S)
-#define LAST_RETRY_NS (3600 * NS_PER_S)
+constexpr int64_t FIRST_RETRY_NS = 10 * NS_PER_S;
+constexpr int64_t LAST_RETRY_NS = 3600 * NS_PER_S;
 
 struct presenter *live_presenter(const struct options *options, struct loop *loop)
 {
@@ -50,7 +50,7 @@ static int open_signals(void)
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGHUP);
-	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
@@ -62,9 +62,8 @@ static void feed_watchdog(void *user)
 		       clock_now_ns() + service->watchdog_ns / 4);
 }
 
-static void flipped(void *user, struct flip flip)
+static void flipped(void *user, [[maybe_unused]] struct flip flip)
 {
-	(void)flip;
 	struct service *service = user;
 	service->show.quit |= ++service->complete_flips == service->options->frames;
 }
@@ -88,7 +87,7 @@ static void opened(void *user, int error)
 	struct scene *scene = client_scene(service->client);
 	service->open_error = error;
 	if (parts->world) {
-		scene->message = NULL;
+		scene->message = nullptr;
 		loop_timer_cancel(parts->loop, &service->retry);
 		sd_notify(false, "STATUS=Showing the world");
 		if (!error && parts->director.tour && !service->complete_flips) {

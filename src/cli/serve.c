@@ -10,7 +10,7 @@
 
 static void confirm(struct call *call)
 {
-	call_answer(call, json_pack("{sb}", "ok", true), NULL, 0);
+	call_answer(call, json_pack("{sb}", "ok", true), nullptr, 0);
 }
 
 static void refuse_as_logged(struct service *service, struct call *call)
@@ -43,8 +43,8 @@ static const char *state_name(struct service *service)
 
 static json_t *queue_figures(const struct client_parts *parts)
 {
-	struct world_progress columns = {0};
-	struct terrain_stats terrain = {0};
+	struct world_progress columns = {};
+	struct terrain_stats terrain = {};
 	if (parts->world) {
 		columns = world_progress(parts->world);
 		terrain = terrain_stats(parts->terrain);
@@ -73,8 +73,8 @@ static json_t *status(struct service *service)
 		"message", safe_string(scene->message),
 		"view_complete", show->complete_shown && client_view_complete(client),
 		"world", safe_string(show->settings->world),
-		"dimension", safe_string(dimension ? dimension->id : NULL),
-		"tour", safe_string(tour ? tour_path(tour) : NULL),
+		"dimension", safe_string(dimension ? dimension->id : nullptr),
+		"tour", safe_string(tour ? tour_path(tour) : nullptr),
 		"camera", "x", eye->x, "y", eye->y, "z", eye->z,
 			"yaw", eye->yaw, "pitch", eye->pitch, "fov", eye->fov,
 		"time", (json_int_t)scene->day_ticks,
@@ -82,7 +82,7 @@ static json_t *status(struct service *service)
 		"far", (int)scene->far_distance,
 		"width", (int)size.width,
 		"height", (int)size.height,
-		"renderer", safe_string(parts->gpu ? gpu_caps(parts->gpu)->renderer : NULL),
+		"renderer", safe_string(parts->gpu ? gpu_caps(parts->gpu)->renderer : nullptr),
 		"flips", (json_int_t)show->flips.flips,
 		"missed_flips", (json_int_t)show->flips.missed,
 		"frame_ms", flip_meter_mean_ms(&show->flips),
@@ -95,14 +95,14 @@ static json_t *status(struct service *service)
 static void answer_later(struct service *service, struct call *call)
 {
 	service->waiting[service->waiting_count++] =
-		(struct waiting_call){call, last_error_get(&service->errors, NULL)};
+		(struct waiting_call){call, last_error_get(&service->errors, nullptr)};
 }
 
 void serve_waiting(struct service *service)
 {
 	while (service->waiting_count) {
 		const struct waiting_call *waiting = &service->waiting[--service->waiting_count];
-		if (last_error_get(&service->errors, NULL) == waiting->errors_before) {
+		if (last_error_get(&service->errors, nullptr) == waiting->errors_before) {
 			confirm(waiting->call);
 		} else {
 			refuse_as_logged(service, waiting->call);
@@ -180,7 +180,7 @@ static void carry_out(struct service *service, struct call *call, const struct r
 	struct show *show = &service->show;
 	switch (request->kind) {
 	case REQUEST_STATUS:
-		call_answer(call, status(service), NULL, 0);
+		call_answer(call, status(service), nullptr, 0);
 		break;
 	case REQUEST_GOTO:
 		visit_begin(&show->visit, &request->camera);

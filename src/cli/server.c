@@ -14,13 +14,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SOCKET_MODE 0660
-#define READ_BYTES (64 * KIB)
-#define PATIENCE_NS (5 * NS_PER_S) /* with a caller who neither sends nor reads */
-#define REST_NS (NS_PER_S / 10)
+constexpr int SOCKET_MODE = 0660;
+constexpr size_t READ_BYTES = 64 * KIB;
+constexpr int64_t PATIENCE_NS = 5 * NS_PER_S; /* with a caller who neither sends nor reads */
+constexpr int64_t REST_NS = NS_PER_S / 10;
 
 struct call {
-	struct server *server; /* NULL in a free slot */
+	struct server *server; /* nullptr in a free slot */
 	int fd;
 	struct loop_watch *watch;
 	struct loop_timer timeout;
@@ -47,7 +47,7 @@ static void unwatch(struct call *call)
 {
 	loop_unwatch(call->server->loop, call->watch);
 	loop_timer_cancel(call->server->loop, &call->timeout);
-	call->watch = NULL;
+	call->watch = nullptr;
 }
 
 static void hang_up(struct call *call)
@@ -55,14 +55,15 @@ static void hang_up(struct call *call)
 	unwatch(call);
 	close(call->fd);
 	free(call->bytes);
-	*call = (struct call){0};
+	*call = (struct call){};
 }
 
 /* A frame may have held up the loop, so a caller is given up only after a look at the socket. */
 static void await(struct call *call, short events, loop_callback *ready)
 {
 	bool late = clock_now_ns() >= call->deadline_ns;
-	call->watch = late ? NULL : loop_watch(call->server->loop, call->fd, events, ready, call);
+	call->watch =
+		late ? nullptr : loop_watch(call->server->loop, call->fd, events, ready, call);
 	if (!call->watch) {
 		hang_up(call);
 		return;
@@ -91,7 +92,7 @@ static void send_more(void *user)
 void call_answer(struct call *call, json_t *result, const void *file, size_t size)
 {
 	size_t flags = JSON_REAL_PRECISION(12);
-	size_t length = result ? json_dumpb(result, NULL, 0, flags) : 0;
+	size_t length = result ? json_dumpb(result, nullptr, 0, flags) : 0;
 	if (length && alloc_reserve(&call->bytes, &call->capacity, length + 1 + size, 1) == 0) {
 		json_dumpb(result, call->bytes, length, flags);
 		call->bytes[length] = '\n';
@@ -107,8 +108,8 @@ void call_answer(struct call *call, json_t *result, const void *file, size_t siz
 void call_refuse(struct call *call, const char *message)
 {
 	char safe[LOG_LINE_BYTES];
-	call_answer(call, json_pack("{ss}", "error", log_escape(safe, sizeof(safe), message)), NULL,
-		    0);
+	call_answer(call, json_pack("{ss}", "error", log_escape(safe, sizeof(safe), message)),
+		    nullptr, 0);
 }
 
 static void take_request(struct call *call)
@@ -155,7 +156,7 @@ static void receive_more(void *user)
 static void rest(struct server *server)
 {
 	loop_unwatch(server->loop, server->watch);
-	server->watch = NULL;
+	server->watch = nullptr;
 	loop_timer_set(server->loop, &server->rest, clock_now_ns() + REST_NS);
 }
 
@@ -170,7 +171,7 @@ static void accept_call(void *user)
 		rest(server);
 		return;
 	}
-	int fd = accept4(server->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+	int fd = accept4(server->fd, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
 	if (fd >= 0) {
 		*call = (struct call){server, fd, .deadline_ns = clock_now_ns() + PATIENCE_NS};
 		receive_more(call);
@@ -223,7 +224,7 @@ static int open_socket(struct server *server)
 int server_create(struct server **out, struct loop *loop, const char *path, server_handler *handler,
 		  void *user)
 {
-	*out = NULL;
+	*out = nullptr;
 	enum log_level level = path ? LOG_LEVEL_ERROR : LOG_LEVEL_WARN;
 	struct server *server = malloc(sizeof(*server));
 	if (!server) {

@@ -35,8 +35,8 @@ struct service {
 
 	struct file_watch files;
 	uint32_t reloads;         /* due: a bit for each enum reload */
-	struct revision *revised; /* or NULL */
-	struct revision *trial;   /* whose world or packs are being opened, or NULL */
+	struct revision *revised; /* or nullptr */
+	struct revision *trial;   /* whose world or packs are being opened, or nullptr */
 	int open_error;           /* of the last opening */
 	/* The presenter borrows these for longer than a revision lives. */
 	char device[PATH_MAX], output[NAME_MAX], mode[NAME_MAX];

@@ -26,7 +26,7 @@ static int write_stats(struct client *client, const char *path)
 static int take_shot(struct client *client, const struct options *options)
 {
 	client_scene(client)->still = true;
-	struct image image = {0};
+	struct image image = {};
 	int error = client_settle(client);
 	error = error ? error : client_picture(client, &image);
 	if (!error) {

@@ -1,11 +1,10 @@
 /* Where the control socket is. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/un.h>
 
 /*
- * `path`, or with NULL the first of the usual places that has a socket, or that can take one if
+ * `path`, or with nullptr the first of the usual places that has a socket, or that can take one if
  * `serving`. Logs a failure, but for -ENOENT: there is no such place.
  */
 int socket_address(struct sockaddr_un *address, const char *path, bool serving);

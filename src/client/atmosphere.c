@@ -7,16 +7,18 @@
 #include <math.h>
 #include <string.h>
 
-#define DAY_TICKS 24000
-#define MOON_PHASES 8
-#define BRIGHTNESS 0.5f /* the game's default setting */
-#define BLOCK_LIGHT_FACTOR 1.4f
-#define BIOME_SPACING 8.0 /* blocks between the samples that are blended around the eye */
-#define SKY_FOG_END 512.0f
-#define CLEAR_AIR 1024.0f /* a haze that ends this far off stands for none */
-#define CLOUD_BLOCKS_A_TICK 0.03
-#define CLOUD_RANGE 768.0f
-#define WATER_VISION 0.6f /* how far the eyes have adapted: the game's after five seconds */
+constexpr int DAY_TICKS = 24000;
+constexpr int MOON_PHASES = 8;
+constexpr float BRIGHTNESS = 0.5f; /* the game's default setting */
+constexpr float BLOCK_LIGHT_FACTOR = 1.4f;
+constexpr double BIOME_SPACING =
+	8.0; /* blocks between the samples that are blended around the eye */
+constexpr float SKY_FOG_END = 512.0f;
+constexpr float CLEAR_AIR = 1024.0f; /* a haze that ends this far off stands for none */
+constexpr double CLOUD_BLOCKS_A_TICK = 0.03;
+constexpr float CLOUD_RANGE = 768.0f;
+constexpr float WATER_VISION =
+	0.6f; /* how far the eyes have adapted: the game's after five seconds */
 
 static float unit(float value)
 {
@@ -28,13 +30,14 @@ static float mix(float from, float to, float share)
 	return from + (to - from) * share;
 }
 
-/* NULL where no column is loaded. A place above or below a column moves into it. */
+/* nullptr where no column is loaded. A place above or below a column moves into it. */
 static const struct section *section_near(const struct world *world, struct block_pos *pos)
 {
 	const struct world_column *loaded =
-		world ? world_column(world, (struct column_pos){pos->x >> 4, pos->z >> 4}) : NULL;
+		world ? world_column(world, (struct column_pos){pos->x >> 4, pos->z >> 4})
+		      : nullptr;
 	if (!loaded || !loaded->column->section_count) {
-		return NULL;
+		return nullptr;
 	}
 	int32_t bottom = loaded->column->min_section * 16;
 	pos->y = CLAMP(pos->y, bottom, bottom + (int32_t)loaded->column->section_count * 16 - 1);
@@ -45,7 +48,7 @@ static const struct section *section_near(const struct world *world, struct bloc
 static void blend_biomes(struct attributes *attributes, const struct atmosphere_input *input)
 {
 	const double eye[3] = {input->camera.x, input->camera.y, input->camera.z};
-	struct attributes sum = {0};
+	struct attributes sum = {};
 	float total = 0;
 	for (int corner = 0; corner < 8; corner++) {
 		double point[3];

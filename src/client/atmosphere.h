@@ -6,10 +6,10 @@
 
 struct atmosphere_input {
 	struct pack *pack;
-	const struct world *world; /* for the biomes and the block at the eye; may be NULL */
+	const struct world *world; /* for the biomes and the block at the eye; may be nullptr */
 	/* "minecraft:the_nether": the dimension's type, or its id where the type has no name. */
 	const char *dimension_type;
-	/* For a type that no pack describes: the vanilla one that it looks like, or NULL. */
+	/* For a type that no pack describes: the vanilla one that it looks like, or nullptr. */
 	const char *effects;
 	bool has_sky; /* without `effects`: it looks like the Overworld, or else the Nether */
 	struct camera camera;

@@ -6,11 +6,10 @@
 #include <errno.h>
 
 /* Not every driver has a fence that can be polled as a descriptor. */
-#define POLL_NS (NS_PER_MS / 4)
+constexpr int64_t POLL_NS = NS_PER_MS / 4;
 
-static void consume(struct job *job, uint32_t worker)
+static void consume(struct job *job, [[maybe_unused]] uint32_t worker)
 {
-	(void)worker;
 	struct capture *capture = CONTAINER_OF(job, struct capture, job);
 	capture->error = capture->consume(capture);
 }
@@ -48,7 +47,7 @@ int capture_start(struct capture *capture, struct target *target, const struct f
 	}
 	capture->state = CAPTURE_READING;
 	capture->request = target_descriptor(target)->request;
-	capture->packet = packet ? packet_lease(packet) : NULL;
+	capture->packet = packet ? packet_lease(packet) : nullptr;
 	capture->poll = (struct loop_timer){.fire = poll_readback, .user = capture};
 	loop_timer_set(capture->loop, &capture->poll, clock_now_ns() + POLL_NS);
 	return 0;
@@ -57,7 +56,7 @@ int capture_start(struct capture *capture, struct target *target, const struct f
 void capture_release(struct capture *capture)
 {
 	packet_release(capture->packet);
-	capture->packet = NULL;
+	capture->packet = nullptr;
 	capture->state = CAPTURE_IDLE;
 }
 
@@ -69,5 +68,5 @@ void capture_finish(struct capture *capture)
 	}
 	capture_release(capture);
 	readback_destroy(capture->readback);
-	capture->readback = NULL;
+	capture->readback = nullptr;
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Short, so that finished reads and jobs are followed by new ones soon. */
-#define SETTLE_BUDGET_NS (2 * NS_PER_MS)
+constexpr int64_t SETTLE_BUDGET_NS = 2 * NS_PER_MS;
 
 static int out_of_memory(void)
 {
@@ -40,7 +40,7 @@ static int load_mods(struct client *client)
 		return 0;
 	}
 	if (mod_host_create(&parts->mods, &options, gpu_caps(parts->gpu))) {
-		parts->mods = NULL;
+		parts->mods = nullptr;
 		return out_of_memory();
 	}
 	mod_host_set_terrain(parts->mods, parts->terrain);
@@ -67,7 +67,7 @@ static void gpu_removed(void *user)
 		client->listener.gpu_removed(client->listener.user);
 	}
 	level_remove_renderer(client);
-	client->parts.gpu = NULL;
+	client->parts.gpu = nullptr;
 }
 
 static void shown(void *user, const struct screen *screen, uint64_t sequence, int64_t time_ns)
@@ -102,7 +102,7 @@ static int configure_target(void *user, const struct target_request *candidate, 
 	size_t tries = 1 + (client->status.sequence ? 0 : client->settings->mods.count);
 	int error = 0;
 	do {
-		const struct target_hook *hook = mods ? mod_host_target_hook(mods) : NULL;
+		const struct target_hook *hook = mods ? mod_host_target_hook(mods) : nullptr;
 		*stencil = false;
 		error = hook ? hook->configure(hook->user, candidate, stencil) : 0;
 	} while (error && --tries);

@@ -16,7 +16,7 @@ enum client_mode {
 	CLIENT_LIVE,   /* a display: it follows the world's files, and outlives what fails */
 };
 
-/* Borrowed. Each may be NULL, and a reload may replace it. */
+/* Borrowed. Each may be nullptr, and a reload may replace it. */
 struct client_parts {
 	struct loop *loop;
 	struct pool *pool;
@@ -33,7 +33,7 @@ struct client_parts {
 	struct director director;
 };
 
-/* For whoever runs a live client. Any may be NULL. */
+/* For whoever runs a live client. Any may be nullptr. */
 struct client_listener {
 	void *user;
 	void (*shown)(void *user, const struct screen *screen, uint64_t sequence, int64_t time_ns);
@@ -63,8 +63,8 @@ const struct client_status *client_status(const struct client *client);
 void client_listen(struct client *client, const struct client_listener *listener);
 
 /*
- * Starts `presenter`, which it takes over (NULL is out of memory), while it opens the world and the
- * packs. Unless it is live, it works until it can draw. Logs a failure.
+ * Starts `presenter`, which it takes over (nullptr is out of memory), while it opens the world and
+ * the packs. Unless it is live, it works until it can draw. Logs a failure.
  */
 int client_start(struct client *client, struct presenter *presenter);
 /* client_create() and client_start() with an offscreen presenter of the settings' size. */
@@ -90,7 +90,7 @@ int client_settle(struct client *client);
  * or all packets are held.
  */
 int client_frame(struct client *client);
-/* Also hands the next frame, before it is presented, to `sink`. NULL takes the wish back. */
+/* Also hands the next frame, before it is presented, to `sink`. nullptr takes the wish back. */
 void client_tap(struct client *client, struct frame_sink *sink);
 /* Draws a frame, and copies it, as scanned out, into an image that the caller finishes. */
 int client_picture(struct client *client, struct image *image);

@@ -7,18 +7,18 @@
 #include <math.h>
 #include <string.h>
 
-#define FLY_BLOCKS_PER_S 10.9
-#define SPRINT_FACTOR 2.0
-#define EASE_S 0.15
-#define WHEEL_FACTOR 1.2
-#define WHEEL_NOTCHES 16.0
-#define MOUSE_DEGREES 0.15  /* for each pixel */
-#define TURN_DEGREES 90.0   /* for each second */
-#define ORBIT_DEGREES 120.0 /* for a drag as long as the picture is high */
-#define ORBIT_PITCH_LIMIT 89.0
-#define NEAREST_FOCUS 2.0
-#define FARTHEST_FOCUS 512.0
-#define SMALLEST_PINCH 0.02
+constexpr double FLY_BLOCKS_PER_S = 10.9;
+constexpr double SPRINT_FACTOR = 2.0;
+constexpr double EASE_S = 0.15;
+constexpr double WHEEL_FACTOR = 1.2;
+constexpr double WHEEL_NOTCHES = 16.0;
+constexpr double MOUSE_DEGREES = 0.15;  /* for each pixel */
+constexpr double TURN_DEGREES = 90.0;   /* for each second */
+constexpr double ORBIT_DEGREES = 120.0; /* for a drag as long as the picture is high */
+constexpr double ORBIT_PITCH_LIMIT = 89.0;
+constexpr double NEAREST_FOCUS = 2.0;
+constexpr double FARTHEST_FOCUS = 512.0;
+constexpr double SMALLEST_PINCH = 0.02;
 
 enum axis {
 	AXIS_NONE,
@@ -133,7 +133,7 @@ static enum action take_finger(struct controls *controls, const struct input_eve
 	bool down =
 		event->type == INPUT_TOUCH_DOWN || (event->type == INPUT_TOUCH_MOVE && was.down);
 	*finger = (struct finger){down, event->x * controls->aspect, event->y};
-	const struct finger *other = NULL;
+	const struct finger *other = nullptr;
 	size_t others = 0;
 	for (size_t i = 0; i < INPUT_MAX_TOUCHES; i++) {
 		if (i != event->code && controls->fingers[i].down) {

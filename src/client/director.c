@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#define NOON_TICKS 6000
+constexpr int NOON_TICKS = 6000;
 
 static double day_ticks(const struct director *director, const struct settings *settings,
 			const struct tour_pose *pose, double world_s)

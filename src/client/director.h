@@ -5,7 +5,7 @@
 #include "client/tour.h"
 
 struct director {
-	struct tour *tour; /* owned; NULL without one */
+	struct tour *tour; /* owned; nullptr without one */
 	bool flies;        /* false where one camera is enough */
 	/* From `ctl`, over the settings and the tour. Another dimension is flown through. */
 	char dimension[DIMENSION_ID_BYTES];

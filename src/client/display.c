@@ -8,12 +8,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define MAX_REFUSALS 64
+constexpr int MAX_REFUSALS = 64;
 
 struct display_screen {
 	struct screen screen;
 	struct display *display;
-	struct kms_output *output; /* NULL for a free slot */
+	struct kms_output *output; /* nullptr for a free slot */
 	uint64_t sequence;         /* of the frame last presented */
 };
 
@@ -35,12 +35,10 @@ static struct display *display_of(struct presenter *presenter)
 	return CONTAINER_OF(presenter, struct display, presenter);
 }
 
-static void *create_surface(void *user, uint32_t width, uint32_t height, uint32_t fourcc,
-			    uint32_t attempt)
+static void *create_surface(void *user, [[maybe_unused]] uint32_t width,
+			    [[maybe_unused]] uint32_t height, uint32_t fourcc, uint32_t attempt)
 {
 	/* The size is the output's own. */
-	(void)width;
-	(void)height;
 	struct display_screen *screen = user;
 	uint64_t modifiers[KMS_MAX_MODIFIERS];
 	size_t count = gpu_modifiers(screen->display->gpu, fourcc, modifiers, KMS_MAX_MODIFIERS);
@@ -105,7 +103,7 @@ static void on_output_removed(void *user, struct kms_output *output)
 {
 	struct display_screen *screen = &((struct display *)user)->screens[output->index];
 	target_destroy(screen->screen.target);
-	*screen = (struct display_screen){0};
+	*screen = (struct display_screen){};
 }
 
 static int on_card_added(void *user, void *gbm_device)
@@ -113,7 +111,7 @@ static int on_card_added(void *user, void *gbm_device)
 	struct display *display = user;
 	int error = gpu_create(&display->gpu, gbm_device);
 	if (error) {
-		display->gpu = NULL;
+		display->gpu = nullptr;
 		return error;
 	}
 	/* A display controller without a GPU of its own is paired with one by Mesa, or not at all.
@@ -132,7 +130,7 @@ static void on_card_removed(void *user)
 	if (display->gpu) {
 		display->host->gpu_removed(display->host->user);
 		gpu_destroy(display->gpu);
-		display->gpu = NULL;
+		display->gpu = nullptr;
 	}
 }
 
@@ -186,7 +184,7 @@ static struct screen *acquire(struct presenter *presenter)
 	struct display *display = display_of(presenter);
 	struct kms_output *output = kms_acquire(display->kms);
 	if (!output) {
-		return NULL;
+		return nullptr;
 	}
 	struct screen *screen = &display->screens[output->index].screen;
 	screen->due_ns = kms_due_ns(output);
@@ -199,9 +197,8 @@ static void recover(struct presenter *presenter)
 }
 
 static int present(struct presenter *presenter, struct screen *base, uint64_t sequence,
-		   const struct frame_packet *packet)
+		   const struct frame_packet *)
 {
-	(void)packet;
 	struct display *display = display_of(presenter);
 	struct display_screen *screen = CONTAINER_OF(base, struct display_screen, screen);
 	if (target_swap(base->target) != 0) {
@@ -263,7 +260,7 @@ struct presenter *display_create(struct loop *loop, const struct display_options
 	};
 	struct display *display = calloc(1, sizeof(*display));
 	if (!display) {
-		return NULL;
+		return nullptr;
 	}
 	*display = (struct display){
 		.presenter.ops = &ops, .loop = loop, .options = *options, .color = color};

@@ -9,15 +9,15 @@
 #include <stdlib.h>
 
 /* New damage is taken for a torn write, and the old meshes stay, until it has lasted this long. */
-#define TORN_WRITE_NS (10 * NS_PER_S)
+constexpr int64_t TORN_WRITE_NS = 10 * NS_PER_S;
 /* Columns that may be held while mods decide about them: about 100 MiB. */
-#define HELD_SAMPLE_LIMIT 2048
-#define HELD_SAMPLE_RESERVE 512 /* further, for level 1 alone */
+constexpr int HELD_SAMPLE_LIMIT = 2048;
+constexpr int HELD_SAMPLE_RESERVE = 512; /* further, for level 1 alone */
 
 struct far_work {
 	struct far_build build;
 	struct far *far;
-	struct far_node *node; /* NULL once abandoned */
+	struct far_node *node; /* nullptr once abandoned */
 };
 
 struct far {
@@ -25,7 +25,7 @@ struct far {
 	struct terrain *terrain;
 	struct far_sink sink;
 	struct far_tree tree;
-	struct far_styling *styling; /* NULL until it is needed */
+	struct far_styling *styling; /* nullptr until it is needed */
 	uint64_t stylings, epochs;
 	struct spares spare_work;
 	struct far_watch watch;
@@ -37,7 +37,7 @@ struct far {
 	uint32_t working, held_samples;
 
 	/* Of the update under way. */
-	struct terrain_hooks *hooks; /* NULL unless they concern far terrain */
+	struct terrain_hooks *hooks; /* nullptr unless they concern far terrain */
 	int64_t deadline_ns;
 	bool finest_first; /* mods are slow, and a gap beside full detail is the one that shows */
 	bool progressed, out_of_time;
@@ -86,11 +86,11 @@ static void halt(struct far *far, struct far_node *node)
 	}
 	node->current &= !work && !node->is_waiting;
 	node->is_waiting = false;
-	node->work = NULL;
+	node->work = nullptr;
 	if (!work) {
 		return;
 	}
-	work->node = NULL;
+	work->node = nullptr;
 	work->build.abandoned = true;
 	if (work->build.stage == FAR_STAGE_DECIDE ||
 	    pool_cancel(far->source.world.pool, &work->build.job)) {
@@ -127,7 +127,7 @@ static void destroy_node(struct far *far, struct far_node *node)
 	spares_give(&far->tree.nodes, node);
 }
 
-/* Children first, so that `visit` may destroy the node. Accepts NULL. */
+/* Children first, so that `visit` may destroy the node. Accepts nullptr. */
 static void visit_all(struct far *far, struct far_node *node,
 		      void (*visit)(struct far *far, struct far_node *node))
 {
@@ -163,7 +163,7 @@ static void end_work(struct far_work *work)
 	struct far_build *build = &work->build;
 	struct far_node *node = work->node;
 	if (node) {
-		node->work = NULL;
+		node->work = nullptr;
 	}
 	if (node && build->error) {
 		warn_once(work->far);
@@ -174,7 +174,7 @@ static void end_work(struct far_work *work)
 		node->is_waiting = true;
 		node->digest = build->digest;
 		node->damaged = build->damaged;
-		build->meshes = (struct far_meshes){0};
+		build->meshes = (struct far_meshes){};
 	}
 	free_work(work);
 }
@@ -216,7 +216,7 @@ static void start_work(struct far *far, struct far_node *node)
 		far->styling = far_styling_create(far->source.world.pack, far->source.world.has_sky,
 						  ++far->stylings << 32);
 	}
-	struct far_work *work = far->styling ? spares_take(&far->spare_work) : NULL;
+	struct far_work *work = far->styling ? spares_take(&far->spare_work) : nullptr;
 	node->current = true;
 	if (!work) {
 		warn_once(far);
@@ -264,10 +264,10 @@ static void show(struct far *far, struct far_node *node)
 	retract(far, node);
 	for (size_t i = 0; i < 4; i++) {
 		visit_all(far, node->children[i], destroy_node);
-		node->children[i] = NULL;
+		node->children[i] = nullptr;
 	}
 	node->shown = node->waiting;
-	node->waiting = (struct far_meshes){0};
+	node->waiting = (struct far_meshes){};
 	node->is_waiting = false;
 	node->is_shown = true;
 	size_t published = 0;
@@ -275,7 +275,8 @@ static void show(struct far *far, struct far_node *node)
 		struct far_section section = node->shown.sections[i];
 		if (far->sink.publish(far->sink.user, section.pos, node->patch.level,
 				      section.mesh) == 0) {
-			node->shown.sections[published++] = (struct far_section){section.pos, NULL};
+			node->shown.sections[published++] =
+				(struct far_section){section.pos, nullptr};
 		}
 		mesh_destroy(section.mesh);
 	}
@@ -342,7 +343,7 @@ static bool advance(struct far *far, struct far_node *node, enum showing showing
 	}
 	for (size_t i = 0; i < 4; i++) {
 		if (node->children[i] && !advance(far, node->children[i], showing)) {
-			node->children[i] = NULL;
+			node->children[i] = nullptr;
 		}
 	}
 	return true;
@@ -352,7 +353,7 @@ static void restyle(struct far *far, void (*visit)(struct far *far, struct far_n
 {
 	visit_roots(far, visit);
 	far_styling_release(far->styling);
-	far->styling = NULL;
+	far->styling = nullptr;
 }
 
 bool far_update(struct far *far, const struct view *views, uint32_t view_count, int64_t deadline_ns)
@@ -374,7 +375,7 @@ bool far_update(struct far *far, const struct view *views, uint32_t view_count, 
 		return false;
 	}
 	struct terrain_hooks *hooks = terrain_hooks(far->terrain);
-	far->hooks = hooks && (hooks->decide || hooks->recipe) ? hooks : NULL;
+	far->hooks = hooks && (hooks->decide || hooks->recipe) ? hooks : nullptr;
 	far->deadline_ns = deadline_ns;
 	far->tree.changed = far->progressed = far->out_of_time = false;
 	far->finest_first = far->hooks && far->unfinished_finest;
@@ -409,7 +410,7 @@ struct far *far_create(const struct far_options *options)
 {
 	struct far *far = calloc(1, sizeof(*far));
 	if (!far) {
-		return NULL;
+		return nullptr;
 	}
 	far->source.world = *options->world;
 	far->source.states = pack_states(pack_retain(options->world->pack));

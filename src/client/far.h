@@ -23,7 +23,7 @@ struct far_options {
 	struct far_sink sink;
 };
 
-/* It costs next to nothing until a view has a `far_distance`. NULL when out of memory. */
+/* It costs next to nothing until a view has a `far_distance`. nullptr when out of memory. */
 struct far *far_create(const struct far_options *options);
 /* Waits for its jobs, and retracts every mesh. */
 void far_destroy(struct far *far);

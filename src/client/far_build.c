@@ -45,7 +45,7 @@ static struct far_scratch *get_scratch(struct far_source *source, uint32_t worke
 	if (scratch && source->world.region_folder && !scratch->store) {
 		struct dimension dimension = world_dimension(&source->world);
 		scratch->store = store_create(source->states, &dimension);
-		return scratch->store ? scratch : NULL;
+		return scratch->store ? scratch : nullptr;
 	}
 	return scratch;
 }
@@ -83,11 +83,11 @@ static int light_alone(struct far_build *build, struct far_scratch *scratch,
 	}
 	int error = scratch->light ? light_column(scratch->light, &area, column) : -ENOMEM;
 	column_release(unlit);
-	*column = error ? NULL : *column;
+	*column = error ? nullptr : *column;
 	return error;
 }
 
-/* `*column` is NULL where there is none. */
+/* `*column` is nullptr where there is none. */
 static int read_sample(struct far_build *build, struct far_scratch *scratch, struct column_pos pos,
 		       const struct column **column)
 {
@@ -128,7 +128,7 @@ static void release_sample(struct far_sample *sample)
 	}
 	free(sample->visibility);
 	column_release(sample->column);
-	*sample = (struct far_sample){0};
+	*sample = (struct far_sample){};
 }
 
 static int mesh_samples(struct far_build *build, struct far_scratch *scratch)
@@ -137,7 +137,7 @@ static int mesh_samples(struct far_build *build, struct far_scratch *scratch)
 	for (uint32_t i = 0; i < far_sample_count(build->patch) && !error && !build->abandoned;
 	     i++) {
 		struct sample_place place = place_of(build->patch, i);
-		struct far_sample read_now = {0};
+		struct far_sample read_now = {};
 		struct far_sample *sample = build->samples ? &build->samples[i] : &read_now;
 		if (!build->samples && !place.corner) {
 			error = read_sample(build, scratch, place.column, &sample->column);
@@ -185,7 +185,8 @@ static void surround(const struct far_build *build, uint32_t index,
 		int32_t z = place.z + i / 3 - 1;
 		bool read = adjacent ? MIN(x, z) >= -1 && MAX(x, z) <= samples
 				     : x == place.x && z == place.z;
-		columns[i] = read ? build->samples[(z + 1) * (samples + 2) + x + 1].column : NULL;
+		columns[i] =
+			read ? build->samples[(z + 1) * (samples + 2) + x + 1].column : nullptr;
 	}
 }
 
@@ -207,7 +208,7 @@ static int decide_section(struct far_build *build, struct terrain_hooks *hooks)
 		sample->visibility =
 			calloc(sample->column->section_count, sizeof(*sample->visibility));
 	}
-	struct visibility *kept = sample->visibility ? malloc(sizeof(*kept)) : NULL;
+	struct visibility *kept = sample->visibility ? malloc(sizeof(*kept)) : nullptr;
 	if (!kept) {
 		return -ENOMEM;
 	}
@@ -283,17 +284,17 @@ static struct far_look look_of_recipe(struct pack *pack, state_id state,
 				      const struct recipe *recipe)
 {
 	if (recipe->hidden) {
-		return (struct far_look){0};
+		return (struct far_look){};
 	}
 	struct block block = recipe->replacement ? *recipe->replacement : *pack_block(pack, state);
 	block.fluid = pack_block(pack, state)->fluid;
-	return far_look_of(pack, &block, recipe->tinted ? &recipe->tint : NULL);
+	return far_look_of(pack, &block, recipe->tinted ? &recipe->tint : nullptr);
 }
 
 int far_styling_extend(struct far_styling **styling, struct terrain_hooks *hooks)
 {
 	struct far_styling *old = *styling;
-	struct far_styling *grown = NULL;
+	struct far_styling *grown = nullptr;
 	uint32_t count = states_count(pack_states(old->style.pack));
 	for (uint32_t state = old->states_asked; hooks->recipe && state < count; state++) {
 		const struct recipe *recipe = hooks->recipe(hooks, (state_id)state);

@@ -31,8 +31,8 @@ enum far_stage {
 };
 
 struct far_sample {
-	const struct column *column;    /* NULL where there is none */
-	struct visibility **visibility; /* by section; NULL where mods hide nothing */
+	const struct column *column;    /* nullptr where there is none */
+	struct visibility **visibility; /* by section; nullptr where mods hide nothing */
 };
 
 struct far_build {
@@ -70,7 +70,7 @@ bool far_build_decide(struct far_build *build, struct terrain_hooks *hooks, int6
 void far_build_finish(struct far_build *build);
 void far_source_finish(struct far_source *source);
 
-/* NULL when out of memory. */
+/* nullptr when out of memory. */
 struct far_styling *far_styling_create(struct pack *pack, bool has_sky, uint64_t revision);
 /* Asks for the recipes of states that are new, and replaces `*styling` if there are any. */
 int far_styling_extend(struct far_styling **styling, struct terrain_hooks *hooks);

@@ -7,16 +7,16 @@
 #include <string.h>
 
 /* A level gives way to a finer one before its cells are wider than this. */
-#define CELL_PIXELS 4.0
-#define MIN_FINEST_REACH 16
-#define MAX_FINEST_REACH 96
+constexpr double CELL_PIXELS = 4.0;
+constexpr int MIN_FINEST_REACH = 16;
+constexpr int MAX_FINEST_REACH = 96;
 /*
  * Level 1 reaches this many columns both ways from the edge of full detail, so that it is there
  * when the edge moves. The renderer leaves out the part that full detail covers.
  */
-#define EDGE_MARGIN 4
+constexpr int EDGE_MARGIN = 4;
 /* Of its reach: how much further a split node must be before it merges. */
-#define HYSTERESIS_SHARE 16
+constexpr int HYSTERESIS_SHARE = 16;
 
 void far_tree_init(struct far_tree *tree)
 {
@@ -25,7 +25,7 @@ void far_tree_init(struct far_tree *tree)
 
 bool far_tree_aim(struct far_tree *tree, const struct view *views, uint32_t count)
 {
-	struct far_eye eyes[VIEW_LIMIT] = {0};
+	struct far_eye eyes[VIEW_LIMIT] = {};
 	bool any = false;
 	for (uint32_t i = 0; i < count; i++) {
 		const struct view *view = &views[i];
@@ -103,7 +103,7 @@ static void judge(const struct far_tree *tree, struct far_node *node)
 	node->role = !needed ? FAR_UNUSED : split ? FAR_SPLIT : FAR_LEAF;
 }
 
-/* `*link` may be NULL, and stays so unless the patch is needed. */
+/* `*link` may be nullptr, and stays so unless the patch is needed. */
 static int plan_node(struct far_tree *tree, struct far_node **link, struct far_patch patch)
 {
 	if (!*link) {

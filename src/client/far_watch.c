@@ -6,7 +6,7 @@
 #include <errno.h>
 
 /* Longer than full detail's, since a save costs a whole patch. */
-#define BURST_NS (400 * NS_PER_MS)
+constexpr int64_t BURST_NS = 400 * NS_PER_MS;
 
 struct far_region {
 	struct watched watched;

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define PERIOD_NS (NS_PER_S / 2)
-#define REST_NS (NS_PER_S / 5)
-#define IDLE_FOR_EACH_SCAN 50 /* an unpacked jar has tens of thousands of files */
-#define MAX_ENTRIES 500000
+constexpr int64_t PERIOD_NS = NS_PER_S / 2;
+constexpr int64_t REST_NS = NS_PER_S / 5;
+constexpr int IDLE_FOR_EACH_SCAN = 50; /* an unpacked jar has tens of thousands of files */
+constexpr int MAX_ENTRIES = 500000;
 
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
@@ -23,8 +23,8 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static uint64_t fingerprint(char *const *paths)
 {
 	FTS *walk = paths && paths[0]
-			    ? fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL)
-			    : NULL;
+			    ? fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, nullptr)
+			    : nullptr;
 	if (!walk) {
 		return 0;
 	}

@@ -7,11 +7,11 @@
 #include "base/arena.h"
 #include "client/task.h"
 
-#define FILE_WATCH_GROUPS 4
+constexpr int FILE_WATCH_GROUPS = 4;
 
 struct file_group {
 	struct arena arena;
-	char **paths;   /* ends with NULL */
+	char **paths;   /* ends with nullptr */
 	uint64_t names; /* a hash of them */
 	uint64_t scanned, before, reported;
 	bool known;

@@ -13,14 +13,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define WIDEST_RADIUS 320.0
-#define STOP_SPACING 8.0 /* in blocks */
-#define MIN_STOPS 16
-#define MAX_STOPS 256
-#define BLOCKS_PER_SECOND 4.0
-#define SHORTEST_LAP_S 90.0
-#define STEEPEST_SLOPE 0.4
-#define CRUISING_HEIGHT 12.0 /* over the highest block near by */
+constexpr double WIDEST_RADIUS = 320.0;
+constexpr double STOP_SPACING = 8.0; /* in blocks */
+constexpr int MIN_STOPS = 16;
+constexpr int MAX_STOPS = 256;
+constexpr double BLOCKS_PER_SECOND = 4.0;
+constexpr double SHORTEST_LAP_S = 90.0;
+constexpr double STEEPEST_SLOPE = 0.4;
+constexpr double CRUISING_HEIGHT = 12.0; /* over the highest block near by */
 
 struct flight {
 	double lap_s;
@@ -49,7 +49,7 @@ static struct camera carry(const struct camera *start, struct circle circle, dou
 static bool is_over_chunk(struct survey *survey, const struct camera *camera)
 {
 	struct block_pos pos = camera_block(camera);
-	return survey_column(survey, (struct column_pos){pos.x >> 4, pos.z >> 4}) != NULL;
+	return survey_column(survey, (struct column_pos){pos.x >> 4, pos.z >> 4}) != nullptr;
 }
 
 /* A quick look at a few places: is there ground some way ahead of the camera, all the way round? */
@@ -85,7 +85,7 @@ static void follow_land(struct flight *flight, struct survey *survey, double spa
 {
 	size_t count = flight->count;
 	double start_y = flight->stops[0].y;
-	double heights[MAX_STOPS] = {0};
+	double heights[MAX_STOPS] = {};
 	for (size_t i = 0; i < count; i++) {
 		heights[i] = height_wanted(survey, &flight->stops[i]);
 	}

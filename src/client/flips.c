@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A longer gap is a VT switch or an unplugged monitor, and no slow frame. */
-#define PAUSE_NS (5 * NS_PER_S)
+constexpr int64_t PAUSE_NS = 5 * NS_PER_S;
 
 struct flip flip_meter_add(struct flip_meter *meter, const struct screen *screen, int64_t time_ns)
 {
@@ -17,7 +17,7 @@ struct flip flip_meter_add(struct flip_meter *meter, const struct screen *screen
 			at = i;
 		}
 	}
-	struct flip flip = {0};
+	struct flip flip = {};
 	if (meter->last[at].screen == screen && time_ns - meter->last[at].time_ns < PAUSE_NS) {
 		flip.interval_ns = time_ns - meter->last[at].time_ns;
 	}

@@ -3,8 +3,8 @@
 
 #include "client/presenter.h"
 
-#define FLIP_SCREENS 8
-#define FLIP_HISTORY 120
+constexpr int FLIP_SCREENS = 8;
+constexpr int FLIP_HISTORY = 120;
 
 struct flip {
 	int64_t interval_ns; /* since that screen's last; 0 for its first */

@@ -62,7 +62,7 @@ static int capture_things(struct client *client, struct frame_packet *packet)
 	struct things_request request = {
 		.view = &packet->view,
 		.view_index = packet->identity.view,
-		.grid = culls ? renderer_grid(client->parts.renderer) : NULL,
+		.grid = culls ? renderer_grid(client->parts.renderer) : nullptr,
 		.tick = packet->atmosphere.animation_tick,
 		.still = client->scene.still,
 	};
@@ -192,7 +192,7 @@ int client_frame(struct client *client)
 	struct client_parts *parts = &client->parts;
 	struct presenter *presenter = parts->presenter;
 	bool ready = parts->renderer && packet_ring_live(&parts->packets) < PACKET_LIMIT;
-	struct screen *screen = ready ? presenter->ops->acquire(presenter) : NULL;
+	struct screen *screen = ready ? presenter->ops->acquire(presenter) : nullptr;
 	if (!screen) {
 		return -EAGAIN;
 	}
@@ -201,14 +201,14 @@ int client_frame(struct client *client)
 		level_check_source(client);
 	}
 	client->busy = true;
-	struct frame_packet *last = NULL;
+	struct frame_packet *last = nullptr;
 	int error = draw(client, screen, &last);
 	if (error && client->mode != CLIENT_LIVE) {
 		log_error("cannot draw the frame: %s", strerror(-error));
 	}
-	struct frame_sink *tap = error ? NULL : client->tap;
+	struct frame_sink *tap = error ? nullptr : client->tap;
 	if (tap) {
-		client->tap = NULL;
+		client->tap = nullptr;
 		error = tap->take(tap, screen->target, last);
 	}
 	if (!error) {
@@ -236,10 +236,8 @@ struct picture_sink {
 	struct image *image;
 };
 
-static int take_picture(struct frame_sink *sink, struct target *target,
-			const struct frame_packet *packet)
+static int take_picture(struct frame_sink *sink, struct target *target, const struct frame_packet *)
 {
-	(void)packet;
 	struct image *image = CONTAINER_OF(sink, struct picture_sink, sink)->image;
 	struct readback *readback = readback_create();
 	struct image lent;
@@ -257,10 +255,10 @@ static int take_picture(struct frame_sink *sink, struct target *target,
 
 int client_picture(struct client *client, struct image *image)
 {
-	*image = (struct image){0};
+	*image = (struct image){};
 	struct picture_sink picture = {{take_picture}, image};
 	client->tap = &picture.sink;
 	int error = client_frame(client);
-	client->tap = NULL;
+	client->tap = nullptr;
 	return error;
 }

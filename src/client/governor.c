@@ -10,13 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#define WINDOW_NS NS_PER_S
-#define FEWEST_LATE 3 /* fewer are a hiccup, not a load */
-#define FIRST_PATIENCE_NS (20 * NS_PER_S)
-#define LAST_PATIENCE_NS (640 * NS_PER_S)
-#define GROW_CHUNKS_PER_S 2.0
-#define SHRINK_CHUNKS_PER_S 4.0
-#define FARTHEST 128.0
+constexpr int64_t WINDOW_NS = NS_PER_S;
+constexpr int FEWEST_LATE = 3; /* fewer are a hiccup, not a load */
+constexpr int64_t FIRST_PATIENCE_NS = 20 * NS_PER_S;
+constexpr int64_t LAST_PATIENCE_NS = 640 * NS_PER_S;
+constexpr double GROW_CHUNKS_PER_S = 2.0;
+constexpr double SHRINK_CHUNKS_PER_S = 4.0;
+constexpr double FARTHEST = 128.0;
 
 void governor_init(struct governor *governor, uint32_t distance, uint64_t budget_bytes)
 {
@@ -115,7 +115,7 @@ uint64_t memory_budget_bytes(void)
 		char path[sizeof(line) + 32];
 		char number[32];
 		snprintf(path, sizeof(path), "/sys/fs/cgroup%s/memory.max", group);
-		uint64_t limit = strtoull(read_line(path, "", number, sizeof(number)), NULL, 10);
+		uint64_t limit = strtoull(read_line(path, "", number, sizeof(number)), nullptr, 10);
 		bytes = limit ? MIN(bytes, limit) : bytes;
 	}
 	return bytes / 2;

@@ -6,8 +6,8 @@
 
 #include "client/flips.h"
 
-#define GOVERNOR_LOWEST 6
-#define GOVERNOR_HIGHEST 32
+constexpr int GOVERNOR_LOWEST = 6;
+constexpr int GOVERNOR_HIGHEST = 32;
 
 struct governor {
 	double reach;    /* in chunks; it glides to the target */

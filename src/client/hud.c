@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#define HUD_LINES 45
-#define GRAPH_TOP_MS 50.0F
+constexpr int HUD_LINES = 45;
+constexpr float GRAPH_TOP_MS = 50.0F;
 
 static const struct {
 	const char *keys, *effect;

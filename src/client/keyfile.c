@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LINE_BUFFER_BYTES (KEYFILE_MAX_LINE_BYTES + 4)
+constexpr int LINE_BUFFER_BYTES = KEYFILE_MAX_LINE_BYTES + 4;
 
 struct parser {
 	const char *at, *end;
@@ -37,7 +37,7 @@ static char *next_line(char *line, int size, void *user)
 {
 	struct parser *parser = user;
 	if (parser->at == parser->end) {
-		return NULL;
+		return nullptr;
 	}
 	parser->entry.line++;
 	const char *stop = parser->at;
@@ -49,12 +49,12 @@ static char *next_line(char *line, int size, void *user)
 		parser->error =
 			keyfile_refuse(&parser->entry, "the line is over the limit of %d bytes",
 				       KEYFILE_MAX_LINE_BYTES);
-		return NULL;
+		return nullptr;
 	}
 	if (memchr(parser->at, '\0', length)) {
 		parser->error =
 			keyfile_refuse(&parser->entry, "this is not UTF-8; save it as such");
-		return NULL;
+		return nullptr;
 	}
 	memcpy(line, parser->at, length);
 	line[length] = '\0';
@@ -71,7 +71,7 @@ static bool is_comment(char letter)
 /* Strips quotes that enclose the whole value, and a comment after them. */
 static bool unquote(char *value)
 {
-	char *close = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+	char *close = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : nullptr;
 	if (!close) {
 		return false;
 	}

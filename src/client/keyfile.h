@@ -3,9 +3,9 @@
 
 #include "base/util.h"
 
-#define KEYFILE_VERSION 1
-#define KEYFILE_MAX_BYTES (4 * MIB)
-#define KEYFILE_MAX_LINE_BYTES 4096
+constexpr int KEYFILE_VERSION = 1;
+constexpr size_t KEYFILE_MAX_BYTES = 4 * MIB;
+constexpr int KEYFILE_MAX_LINE_BYTES = 4096;
 
 /* Borrowed for the call. */
 struct keyfile_entry {
@@ -30,4 +30,4 @@ int keyfile_parse(const char *file, const char *text, size_t size, keyfile_handl
 int keyfile_load(const char *path, char **text, size_t *size);
 
 /* Logs "FILE:LINE: message", and returns -EBADMSG. */
-int keyfile_refuse(const struct keyfile_entry *entry, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) int keyfile_refuse(const struct keyfile_entry *entry, const char *format, ...);

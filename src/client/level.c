@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define LONGEST_LOADING_NS (15 * NS_PER_S)
+constexpr int64_t LONGEST_LOADING_NS = 15 * NS_PER_S;
 
 static int publish_level(void *user, struct section_pos pos, uint32_t level,
 			 const struct mesh *mesh)
@@ -51,16 +51,16 @@ void level_begin_loading(struct client *client)
 static void destroy_world(struct client_parts *parts)
 {
 	if (parts->mods) {
-		mod_host_set_terrain(parts->mods, NULL);
+		mod_host_set_terrain(parts->mods, nullptr);
 	}
 	far_destroy(parts->far);
 	things_destroy(parts->things);
 	terrain_destroy(parts->terrain);
 	world_destroy(parts->world);
-	parts->far = NULL;
-	parts->things = NULL;
-	parts->terrain = NULL;
-	parts->world = NULL;
+	parts->far = nullptr;
+	parts->things = nullptr;
+	parts->terrain = nullptr;
+	parts->world = nullptr;
 }
 
 static int create_world(struct client *client)
@@ -74,7 +74,7 @@ static int create_world(struct client *client)
 	if (parts->world) {
 		parts->things =
 			things_create(parts->world, parts->pool, options.pack,
-				      parts->source.save ? parts->source.save->folder : NULL);
+				      parts->source.save ? parts->source.save->folder : nullptr);
 		parts->terrain = terrain_create(&(struct terrain_options){
 			.world = parts->world,
 			.pool = parts->pool,
@@ -113,7 +113,7 @@ int level_add_renderer(struct client *client)
 	int error = renderer_create(&parts->renderer, parts->gpu, parts->source.pack, &options);
 	if (error) {
 		log_error("cannot set up drawing: %s", strerror(-error));
-		parts->renderer = NULL;
+		parts->renderer = nullptr;
 	} else if (parts->terrain) {
 		terrain_hold(parts->terrain, false);
 	}
@@ -130,7 +130,7 @@ void level_remove_renderer(struct client *client)
 		terrain_hold(parts->terrain, true);
 	}
 	renderer_destroy(parts->renderer);
-	parts->renderer = NULL;
+	parts->renderer = nullptr;
 }
 
 static int change_pack(struct client *client)
@@ -185,7 +185,7 @@ static void open_source(struct task *task)
 	}
 	/* Without a pack there would be no letters to say what went wrong. */
 	if (opening->error && client->mode == CLIENT_LIVE && !client->parts.source.pack) {
-		pack_open(&opening->source.pack, opening->source.states, &(struct pack_options){0});
+		pack_open(&opening->source.pack, opening->source.states, &(struct pack_options){});
 	}
 }
 
@@ -234,8 +234,9 @@ void level_check_source(struct client *client)
 	bool elsewhere = wants_elsewhere(client);
 	const struct source *current = &client->parts.source;
 	bool keeps_pack = client->parts.world && !opening->wants_packs;
-	opening->source = (struct source){.states = current->states,
-					  .pack = keeps_pack ? pack_retain(current->pack) : NULL};
+	opening->source =
+		(struct source){.states = current->states,
+				.pack = keeps_pack ? pack_retain(current->pack) : nullptr};
 	opening->request = *request;
 	opening->elsewhere = elsewhere;
 	opening->wanted = opening->wants_packs = false;

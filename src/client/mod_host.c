@@ -96,7 +96,7 @@ static const struct recipe *recipe(struct terrain_hooks *hooks, state_id state)
 static void unhook_terrain(struct mod_host *host)
 {
 	if (host->terrain && terrain_hooks(host->terrain)) {
-		terrain_set_hooks(host->terrain, NULL);
+		terrain_set_hooks(host->terrain, nullptr);
 	}
 }
 
@@ -107,10 +107,10 @@ static void hook_terrain(struct mod_host *host)
 	bool adds = listens(host, VOX_HOOK_GEOMETRY);
 	bool has_recipes = !host->stopped && mods_have_recipes(host->mods);
 	host->terrain_hooks = (struct terrain_hooks){
-		.decide = decides ? decide : NULL,
-		.lease = adds || has_recipes ? lease : NULL,
+		.decide = decides ? decide : nullptr,
+		.lease = adds || has_recipes ? lease : nullptr,
 		.release = release,
-		.recipe = has_recipes ? recipe : NULL,
+		.recipe = has_recipes ? recipe : nullptr,
 		.adds_to_air = adds || (has_recipes && mods_change_air(host->mods)),
 	};
 	if (host->terrain && (decides || adds || has_recipes)) {
@@ -182,7 +182,7 @@ void mod_host_set_caps(struct mod_host *host, const struct gpu_caps *caps)
 
 const struct target_hook *mod_host_target_hook(struct mod_host *host)
 {
-	return listens(host, VOX_HOOK_TARGET) ? &host->target_hook : NULL;
+	return listens(host, VOX_HOOK_TARGET) ? &host->target_hook : nullptr;
 }
 
 void mod_host_stop(struct mod_host *host)
@@ -200,7 +200,7 @@ int mod_host_reload(struct mod_host *host, const struct mod_host_options *option
 {
 	mod_host_stop(host);
 	mods_destroy(host->mods);
-	host->mods = NULL;
+	host->mods = nullptr;
 	struct mods_options load = {
 		.paths = options->paths,
 		.path_count = options->path_count,

@@ -11,7 +11,7 @@ struct terrain;
 struct world;
 
 struct mod_host;
-/* The level state of one packet. Keep one in each packet, starting as NULL: it is reused. */
+/* The level state of one packet. Keep one in each packet, starting as nullptr: it is reused. */
 struct mod_store;
 
 /* The strings are borrowed for the call. */
@@ -50,11 +50,11 @@ struct mod_view {
 
 /*
  * Loads the mods. One that cannot be loaded gets one message and is left out, so only -ENOMEM
- * fails. `caps` decides whether a mod may ask for stencil; NULL where there is no GPU.
+ * fails. `caps` decides whether a mod may ask for stencil; nullptr where there is no GPU.
  */
 int mod_host_create(struct mod_host **host, const struct mod_host_options *options,
 		    const struct gpu_caps *caps);
-/* Takes the steps of mod_host_stop() itself; every packet has been released. Accepts NULL. */
+/* Takes the steps of mod_host_stop() itself; every packet has been released. Accepts nullptr. */
 void mod_host_destroy(struct mod_host *host);
 /* Lives as long as the host, so the pointer can be kept. */
 const struct mod_flags *mod_host_flags(const struct mod_host *host);
@@ -62,13 +62,13 @@ const struct mod_flags *mod_host_flags(const struct mod_host *host);
 uint64_t mod_host_call_count(const struct mod_host *host);
 
 /*
- * Hooks the mods into a terrain, in place of the last one. Call it with NULL before that terrain
+ * Hooks the mods into a terrain, in place of the last one. Call it with nullptr before that terrain
  * is destroyed.
  */
 void mod_host_set_terrain(struct mod_host *host, struct terrain *terrain);
 /* After device recovery, before target_recreate(). */
 void mod_host_set_caps(struct mod_host *host, const struct gpu_caps *caps);
-/* For target_recreate(). NULL when no mod listens. */
+/* For target_recreate(). nullptr when no mod listens. */
 const struct target_hook *mod_host_target_hook(struct mod_host *host);
 
 /*
@@ -84,5 +84,5 @@ bool mod_host_cancels_overlay(struct mod_host *host, const struct mod_view *view
 int mod_host_extract(struct mod_host *host, const struct mod_view *view, struct mod_store **store);
 /* Runs the draw callbacks over a frozen store, appending to `list`. */
 void mod_host_draw(struct mod_host *host, const struct mod_store *store, struct draw_list *list);
-/* Accepts NULL. A store holds no mod's code, so it may outlive a reload. */
+/* Accepts nullptr. A store holds no mod's code, so it may outlive a reload. */
 void mod_store_destroy(struct mod_store *store);

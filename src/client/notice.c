@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define FONT_LINE_PIXELS 9.0F
+constexpr float FONT_LINE_PIXELS = 9.0F;
 #define COLOR_BACKDROP UINT32_C(0xff201814)
 #define COLOR_TRACK UINT32_C(0xff483c34)
 

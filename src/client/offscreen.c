@@ -41,7 +41,7 @@ static int recreate(struct offscreen *offscreen)
 static void create_gpu(struct task *task)
 {
 	struct offscreen *offscreen = CONTAINER_OF(task, struct offscreen, starting);
-	offscreen->start_error = gpu_create(&offscreen->started, NULL);
+	offscreen->start_error = gpu_create(&offscreen->started, nullptr);
 	if (!offscreen->start_error) {
 		gpu_release_thread(offscreen->started);
 	}
@@ -55,7 +55,7 @@ static int add_gpu(struct offscreen *offscreen)
 	if (error) {
 		return error;
 	}
-	offscreen->screen.target = target_create(offscreen->gpu, NULL);
+	offscreen->screen.target = target_create(offscreen->gpu, nullptr);
 	if (!offscreen->screen.target) {
 		log_error("out of memory");
 		return -ENOMEM;
@@ -92,8 +92,8 @@ static void remove_gpu(struct offscreen *offscreen)
 		target_destroy(offscreen->screen.target);
 		gpu_destroy(offscreen->gpu);
 	}
-	offscreen->screen.target = NULL;
-	offscreen->gpu = NULL;
+	offscreen->screen.target = nullptr;
+	offscreen->gpu = nullptr;
 }
 
 static int start(struct presenter *presenter, const struct presenter_host *host)
@@ -113,7 +113,7 @@ static struct screen *acquire(struct presenter *presenter)
 	struct screen *screen = &offscreen->screen;
 	if (!screen->target || !target_descriptor(screen->target) || offscreen->vblank.armed ||
 	    offscreen->off) {
-		return NULL;
+		return nullptr;
 	}
 	return screen;
 }
@@ -186,7 +186,7 @@ struct presenter *offscreen_create(struct loop *loop, struct extent size, enum t
 	};
 	struct offscreen *offscreen = malloc(sizeof(*offscreen));
 	if (!offscreen) {
-		return NULL;
+		return nullptr;
 	}
 	*offscreen = (struct offscreen){
 		.presenter.ops = &ops,

@@ -8,13 +8,13 @@ struct loop;
 
 /*
  * With `refresh_ns` it wants frames at that pace, like a display; with 0 it always wants one.
- * NULL when out of memory.
+ * nullptr when out of memory.
  */
 struct presenter *offscreen_create(struct loop *loop, struct extent size, enum target_color color,
 				   int64_t refresh_ns);
-/* NULL drops the frames. */
+/* nullptr drops the frames. */
 void offscreen_set_sink(struct presenter *presenter, struct frame_sink *sink);
 /* Through the target's boundary: a zero size suspends it. */
 int offscreen_resize(struct presenter *presenter, struct extent size);
-/* NULL while there is no gpu. */
+/* nullptr while there is no gpu. */
 struct target *offscreen_target(const struct presenter *presenter);

@@ -26,7 +26,7 @@ static int encode_hdr(const struct image *frame, void **png, size_t *size)
 	size_t count = (size_t)frame->width * frame->height;
 	uint16_t *rgb = malloc(count * 3 * sizeof(*rgb));
 	spng_ctx *context = spng_ctx_new(SPNG_CTX_ENCODER);
-	*png = NULL;
+	*png = nullptr;
 	if (rgb && context) {
 		for (size_t i = 0; i < count * 3; i++) {
 			uint32_t word;
@@ -48,7 +48,7 @@ static int encode_hdr(const struct image *frame, void **png, size_t *size)
 		spng_set_unknown_chunks(context, &cicp, 1);
 		int status = spng_encode_image(context, rgb, count * 3 * sizeof(*rgb), SPNG_FMT_PNG,
 					       SPNG_ENCODE_FINALIZE);
-		*png = status ? NULL : spng_get_png_buffer(context, size, &status);
+		*png = status ? nullptr : spng_get_png_buffer(context, size, &status);
 	}
 	spng_ctx_free(context);
 	free(rgb);
@@ -58,7 +58,7 @@ static int encode_hdr(const struct image *frame, void **png, size_t *size)
 int picture_encode(const struct image *frame, const struct target_request *request, void **png,
 		   size_t *size)
 {
-	struct image turned = {0};
+	struct image turned = {};
 	int error = 0;
 	for (uint32_t turn = 0; turn < request->quarter_turns && !error; turn++) {
 		struct image next;

@@ -14,7 +14,7 @@ struct screen {
 	int64_t due_ns;     /* when the frame that is wanted now should appear, or 0 */
 };
 
-/* Takes a finished frame from its target. It may lease `packet`, which may be NULL. */
+/* Takes a finished frame from its target. It may lease `packet`, which may be nullptr. */
 struct frame_sink {
 	int (*take)(struct frame_sink *sink, struct target *target,
 		    const struct frame_packet *packet);
@@ -46,11 +46,11 @@ struct presenter_ops {
 	/* `host` outlives the presenter. Success does not mean that there is a gpu or a screen yet.
 	 */
 	int (*start)(struct presenter *presenter, const struct presenter_host *host);
-	/* A screen whose target is not suspended and can take a frame now, or NULL. */
+	/* A screen whose target is not suspended and can take a frame now, or nullptr. */
 	struct screen *(*acquire)(struct presenter *presenter);
 	/*
 	 * Takes the frame that was just drawn on the acquired screen. `packet` is its last view's,
-	 * to be leased by a deferred consumer; it is NULL for a frame without a world.
+	 * to be leased by a deferred consumer; it is nullptr for a frame without a world.
 	 */
 	int (*present)(struct presenter *presenter, struct screen *screen, uint64_t sequence,
 		       const struct frame_packet *packet);
@@ -59,7 +59,7 @@ struct presenter_ops {
 			   uint32_t reload_generation);
 	/* The gpu is lost: removes it, and adds a new one as soon as there is one. */
 	void (*recover)(struct presenter *presenter);
-	/* Switches the screens off or on. May be NULL. */
+	/* Switches the screens off or on. May be nullptr. */
 	void (*set_power)(struct presenter *presenter, bool on);
 	/* Also before start(), and after it failed. */
 	void (*destroy)(struct presenter *presenter);

@@ -15,8 +15,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define HEADER_BYTES 128
-#define PIPE_BYTES (1 << 20)
+constexpr int HEADER_BYTES = 128;
+constexpr int PIPE_BYTES = 1 << 20;
 
 struct slot {
 	struct capture capture;
@@ -40,7 +40,7 @@ static int encode_png(struct capture *capture)
 {
 	struct slot *slot = CONTAINER_OF(capture, struct slot, capture);
 	free(slot->bytes);
-	slot->bytes = NULL;
+	slot->bytes = nullptr;
 	return picture_encode(&capture->frame, &capture->request, &slot->bytes, &slot->size);
 }
 
@@ -135,7 +135,7 @@ static int take(struct frame_sink *sink, struct target *target, const struct fra
 
 int recorder_create(struct recorder **out, const struct recorder_options *options)
 {
-	*out = NULL;
+	*out = nullptr;
 	if (options->folder && mkdir(options->folder, 0777) < 0 && errno != EEXIST) {
 		int error = -errno;
 		log_error("%s: cannot make the folder: %s", options->folder, strerror(-error));

@@ -9,7 +9,7 @@ struct recorder;
 struct recorder_options {
 	struct loop *loop;
 	struct pool *pool;
-	const char *folder; /* borrowed; NULL writes Y4M to `fd` */
+	const char *folder; /* borrowed; nullptr writes Y4M to `fd` */
 	int fd;
 	uint32_t fps;
 };

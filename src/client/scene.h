@@ -16,11 +16,11 @@ struct scene {
 	double animation_ticks; /* of textures and clouds */
 	bool still;             /* a single picture: culling has no frames of grace */
 
-	const char *caption; /* or NULL */
+	const char *caption; /* or nullptr */
 	double caption_alpha;
-	const char *message; /* shown in place of the loading screen's progress, or NULL */
+	const char *message; /* shown in place of the loading screen's progress, or nullptr */
 
-	/* Both may be NULL. `prepare` is the last chance to change it for the frame due then. */
+	/* Both may be nullptr. `prepare` is the last chance to change it for the frame due then. */
 	void (*prepare)(void *user, int64_t due_ns);
 	void (*overlay)(void *user, struct draw_list *list, struct extent size);
 	void *user;

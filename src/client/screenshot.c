@@ -6,15 +6,15 @@
 #include <errno.h>
 #include <stdio.h>
 
-#define FRAME_WAIT_NS (10 * NS_PER_S)
+constexpr int64_t FRAME_WAIT_NS = 10 * NS_PER_S;
 
 static void end(struct screenshot *screenshot, int error)
 {
 	screenshot_done *done = screenshot->done;
 	void *png = screenshot->png;
-	screenshot->done = NULL;
-	screenshot->png = NULL;
-	client_tap(screenshot->client, NULL);
+	screenshot->done = nullptr;
+	screenshot->png = nullptr;
+	client_tap(screenshot->client, nullptr);
 	loop_timer_cancel(screenshot->capture.loop, &screenshot->timeout);
 	if (done) {
 		done(screenshot->user, error, png, screenshot->size);

@@ -4,13 +4,13 @@
 #include "client/capture.h"
 #include "client/client.h"
 
-/* `png` is the callee's to free, and NULL after an error or when it went to a file. */
+/* `png` is the callee's to free, and nullptr after an error or when it went to a file. */
 typedef void screenshot_done(void *user, int error, void *png, size_t size);
 
 /* A zeroed one is idle. */
 struct screenshot {
 	struct client *client;
-	screenshot_done *done; /* NULL while idle */
+	screenshot_done *done; /* nullptr while idle */
 	void *user;
 	char path[64];
 	struct frame_sink sink;

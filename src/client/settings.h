@@ -5,10 +5,10 @@
 #include "cull/view.h"
 #include "render/target.h"
 
-#define SETTING_UNSET (-1)
-#define DISTANCE_DEFAULT 12
-#define DISTANCE_LIMIT 96
-#define FAR_LIMIT 1024
+constexpr int SETTING_UNSET = -1;
+constexpr int DISTANCE_DEFAULT = 12;
+constexpr int DISTANCE_LIMIT = 96;
+constexpr int FAR_LIMIT = 1024;
 
 struct text_list {
 	const char **items;
@@ -39,8 +39,8 @@ enum stage {
 };
 
 struct settings {
-	const char *world;     /* NULL is the demo */
-	const char *dimension; /* NULL is the save's own choice */
+	const char *world;     /* nullptr is the demo */
+	const char *dimension; /* nullptr is the save's own choice */
 	struct text_list packs, mods;
 	struct text_list mod_settings; /* "MOD.KEY=VALUE" */
 	const char *tour;

@@ -9,12 +9,13 @@
 #include <string.h>
 
 /* A frame that comes due during a slice of streaming starts no later than this. */
-#define SLICE_NS NS_PER_MS
-#define LOADING_FRAME_NS (50 * NS_PER_MS)
-#define SLOW_FRAME_NS (20 * NS_PER_MS)
-#define RETRY_FRAME_NS (100 * NS_PER_MS)
-#define UNATTENDED_NS (60 * NS_PER_S) /* after which what a visitor left open is closed */
-#define LONGEST_STEP_NS (NS_PER_S / 2)
+constexpr int64_t SLICE_NS = NS_PER_MS;
+constexpr int64_t LOADING_FRAME_NS = 50 * NS_PER_MS;
+constexpr int64_t SLOW_FRAME_NS = 20 * NS_PER_MS;
+constexpr int64_t RETRY_FRAME_NS = 100 * NS_PER_MS;
+constexpr int64_t UNATTENDED_NS =
+	60 * NS_PER_S; /* after which what a visitor left open is closed */
+constexpr int64_t LONGEST_STEP_NS = NS_PER_S / 2;
 
 static bool adapts(const struct show *show)
 {
@@ -53,7 +54,7 @@ void show_prepare(struct show *show, int64_t due_ns)
 	if (visit_has_camera(&show->visit)) {
 		scene->cameras[0] =
 			visit_advance(&show->visit, show->settings, &show->toured, seconds);
-		scene->caption = NULL;
+		scene->caption = nullptr;
 		scene_look_around(scene);
 	}
 	governor_glide(&show->governor, seconds);
@@ -135,9 +136,8 @@ static void gpu_removed(void *user)
 	screenshot_finish(&((struct show *)user)->screenshot);
 }
 
-static void weigh(struct job *job, uint32_t worker)
+static void weigh(struct job *job, [[maybe_unused]] uint32_t worker)
 {
-	(void)worker;
 	CONTAINER_OF(job, struct show, weighing)->heap_bytes = memory_heap_bytes();
 }
 
@@ -159,7 +159,7 @@ bool daily_span_holds(struct daily_span span, uint32_t minutes)
 static void follow_schedule(struct show *show)
 {
 	struct presenter *presenter = client_parts(show->client)->presenter;
-	time_t now = time(NULL);
+	time_t now = time(nullptr);
 	struct tm local;
 	localtime_r(&now, &local);
 	bool on = !daily_span_holds(show->settings->screen_off,
@@ -223,7 +223,7 @@ void show_finish(struct show *show)
 		return;
 	}
 	const struct client_parts *parts = client_parts(show->client);
-	client_listen(show->client, &(struct client_listener){0});
+	client_listen(show->client, &(struct client_listener){});
 	screenshot_finish(&show->screenshot);
 	loop_timer_cancel(parts->loop, &show->second);
 	while (show->weighs) {

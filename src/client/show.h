@@ -9,7 +9,7 @@
 #include "client/screenshot.h"
 #include "client/visit.h"
 
-/* Any may be NULL. */
+/* Any may be nullptr. */
 struct show_listener {
 	void *user;
 	void (*flipped)(void *user, struct flip flip); /* from the first complete view on */

@@ -5,11 +5,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define REMARK_NS (4 * NS_PER_S)
+constexpr int64_t REMARK_NS = 4 * NS_PER_S;
 #define DEFAULT_TOUR "voxkiosk.tour"
-#define FOCUS_NEAREST 4
-#define FOCUS_FARTHEST 160
-#define FOCUS_IN_SKY 32
+constexpr int FOCUS_NEAREST = 4;
+constexpr int FOCUS_FARTHEST = 160;
+constexpr int FOCUS_IN_SKY = 32;
 
 PRINTF_LIKE(2) static void remark(struct show *show, const char *format, ...)
 {
@@ -37,10 +37,8 @@ static double find_focus(const struct world *world, const struct camera *eye)
 	return FOCUS_IN_SKY;
 }
 
-static void screenshot_saved(void *user, int error, void *png, size_t size)
+static void screenshot_saved(void *user, int error, void *, [[maybe_unused]] size_t size)
 {
-	(void)png;
-	(void)size;
 	struct show *show = user;
 	remark(show, "%s %s", error ? "Could not save" : "Saved", show->screenshot.path);
 	log_info("%s", show->remark);

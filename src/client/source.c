@@ -23,7 +23,7 @@ const struct dimension *source_dimension(const struct source *source, const char
 	}
 	if (id && strcmp(id, demo_dimension.id) != 0 && strcmp(id, "overworld") != 0) {
 		log_error("the demo has no dimension \"%s\", only %s", id, demo_dimension.id);
-		return NULL;
+		return nullptr;
 	}
 	return &demo_dimension;
 }
@@ -33,7 +33,7 @@ int source_open_pack(struct source *source, const struct settings *settings)
 	struct pack_options options = {
 		.paths = settings->packs.items,
 		.path_count = settings->packs.count,
-		.world_folder = source->save ? source->save->folder : NULL,
+		.world_folder = source->save ? source->save->folder : nullptr,
 		.find_jar = true,
 	};
 	for (size_t i = 0; i < options.path_count; i++) {
@@ -42,7 +42,7 @@ int source_open_pack(struct source *source, const struct settings *settings)
 	return pack_open(&source->pack, source->states, &options);
 }
 
-/* Plans the flight if `flight` is not NULL. */
+/* Plans the flight if `flight` is not nullptr. */
 static int find_camera(const struct source *source, const struct settings *settings,
 		       struct camera *camera, struct flight **flight)
 {
@@ -83,7 +83,7 @@ int source_load(struct source *source, const struct settings *settings,
 	source->world = (struct world_options){
 		.pack = source->pack,
 		.region_folder = dimension->region_folder,
-		.generate = source->save || settings->blank ? NULL : demo_generate,
+		.generate = source->save || settings->blank ? nullptr : demo_generate,
 		.has_sky = dimension->has_sky,
 		.min_y = dimension->min_y,
 		.height = dimension->height,
@@ -92,7 +92,7 @@ int source_load(struct source *source, const struct settings *settings,
 		return 0;
 	}
 	return find_camera(source, settings, &source->camera,
-			   request->need == NEED_FLIGHT ? &source->flight : NULL);
+			   request->need == NEED_FLIGHT ? &source->flight : nullptr);
 }
 
 void source_unload(struct source *source)
@@ -117,14 +117,14 @@ void source_close(struct source *source)
 {
 	source_unload(source);
 	states_destroy(source->states);
-	source->states = NULL;
+	source->states = nullptr;
 }
 
 int source_camera(const struct source *source, const struct settings *settings,
 		  struct camera *camera)
 {
 	*camera = settings->cameras.items[0];
-	int error = settings->cameras.count ? 0 : find_camera(source, settings, camera, NULL);
+	int error = settings->cameras.count ? 0 : find_camera(source, settings, camera, nullptr);
 	camera->fov = settings->fov;
 	return error;
 }

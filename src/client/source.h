@@ -5,13 +5,13 @@
 #include "client/settings.h"
 #include "world/world.h"
 
-#define DIMENSION_ID_BYTES 256
+constexpr int DIMENSION_ID_BYTES = 256;
 
 struct flight;
 
 struct source {
 	struct states *states;
-	struct save *save; /* NULL for the demo */
+	struct save *save; /* nullptr for the demo */
 	const struct dimension *dimension;
 	struct pack *pack;
 	/* Where its columns come from, and its height. The loop and the pool are not filled in. */

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define MAX_COLUMNS_KEPT 1500
+constexpr int MAX_COLUMNS_KEPT = 1500;
 #define UNMEASURED INT32_MAX
 
 struct entry {
@@ -36,13 +36,13 @@ int survey_finish(struct survey *survey)
 
 static const struct column *read_column(struct survey *survey, struct column_pos pos)
 {
-	const struct column *column = NULL;
+	const struct column *column = nullptr;
 	int error = survey->failed ? -ENOMEM : store_read(survey->store, pos, &column);
 	survey->failed = error == -ENOMEM;
-	return error == 0 ? column : NULL;
+	return error == 0 ? column : nullptr;
 }
 
-/* NULL where there is no column. */
+/* nullptr where there is no column. */
 static struct entry *entry_of(struct survey *survey, struct column_pos pos)
 {
 	struct entry *entry = map_get(&survey->columns, column_key(pos));
@@ -51,21 +51,21 @@ static struct entry *entry_of(struct survey *survey, struct column_pos pos)
 		if (!entry || map_put(&survey->columns, column_key(pos), entry) < 0) {
 			free(entry);
 			survey->failed = true;
-			return NULL;
+			return nullptr;
 		}
 		entry->column = read_column(survey, pos);
-		survey->columns_kept += entry->column != NULL;
+		survey->columns_kept += entry->column != nullptr;
 		for (size_t i = 0; i < 256; i++) {
 			entry->ground[i / 16][i % 16] = UNMEASURED;
 		}
 	}
-	return entry && entry->column ? entry : NULL;
+	return entry && entry->column ? entry : nullptr;
 }
 
 const struct column *survey_column(struct survey *survey, struct column_pos pos)
 {
 	const struct entry *entry = entry_of(survey, pos);
-	return entry ? entry->column : NULL;
+	return entry ? entry->column : nullptr;
 }
 
 bool survey_is_visible(const struct survey *survey, state_id state)

@@ -19,7 +19,7 @@ void survey_init(struct survey *survey, const struct flight_site *site);
 /* Returns -ENOMEM if the survey has failed. */
 int survey_finish(struct survey *survey);
 
-/* NULL where there is no finished chunk. */
+/* nullptr where there is no finished chunk. */
 const struct column *survey_column(struct survey *survey, struct column_pos pos);
 /* How varied the top of a column is; 0 if nothing in it is visible. Does not keep the column. */
 uint32_t survey_probe(struct survey *survey, struct column_pos pos);

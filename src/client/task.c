@@ -11,7 +11,7 @@ static void *run_thread(void *user)
 	pthread_setname_np(pthread_self(), "vox-task");
 	task->run(task);
 	eventfd_write(task->fd, 1);
-	return NULL;
+	return nullptr;
 }
 
 static void thread_ended(void *user)
@@ -19,7 +19,7 @@ static void thread_ended(void *user)
 	struct task *task = user;
 	eventfd_t count;
 	if (eventfd_read(task->fd, &count) == 0) {
-		pthread_join(task->thread, NULL);
+		pthread_join(task->thread, nullptr);
 		task->running = false;
 		task->done(task);
 	}
@@ -39,7 +39,7 @@ int task_start(struct task *task, struct loop *loop)
 			return -ENOMEM;
 		}
 	}
-	int error = -pthread_create(&task->thread, NULL, run_thread, task);
+	int error = -pthread_create(&task->thread, nullptr, run_thread, task);
 	task->running = !error;
 	return error;
 }
@@ -48,13 +48,13 @@ bool task_finish(struct task *task)
 {
 	bool was_running = task->running;
 	if (was_running) {
-		pthread_join(task->thread, NULL);
+		pthread_join(task->thread, nullptr);
 	}
 	if (task->watch) {
 		loop_unwatch(task->loop, task->watch);
 		close(task->fd);
 	}
-	task->watch = NULL;
+	task->watch = nullptr;
 	task->running = false;
 	return was_running;
 }

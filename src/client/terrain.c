@@ -9,7 +9,7 @@ struct terrain *terrain_create(const struct terrain_options *options)
 {
 	struct terrain *terrain = calloc(1, sizeof(*terrain));
 	if (!terrain) {
-		return NULL;
+		return nullptr;
 	}
 	terrain->options = *options;
 	terrain_jobs_init(terrain);
@@ -99,7 +99,7 @@ void terrain_set_hooks(struct terrain *terrain, struct terrain_hooks *hooks)
 	if (terrain->hooks) {
 		terrain_drain(terrain);
 	}
-	terrain->hooks = HOOKS_BUILT ? hooks : NULL;
+	terrain->hooks = HOOKS_BUILT ? hooks : nullptr;
 	/* Now that it is known what a column must wait for, and whose decisions to forget. */
 	terrain_dirty_all(terrain, true);
 }

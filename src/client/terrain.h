@@ -8,7 +8,7 @@
 #include "mesh/mesher.h"
 #include "world/world.h"
 
-#define TERRAIN_FLIGHT_BYTES (128 * MIB)
+constexpr size_t TERRAIN_FLIGHT_BYTES = 128 * MIB;
 
 struct terrain;
 
@@ -27,7 +27,8 @@ struct terrain_options {
 	struct pack *pack;
 	struct terrain_sink sink;
 	bool merge;
-	/* Fault injection, or NULL: called with the sink's `user` on a worker, as a job begins. */
+	/* Fault injection, or nullptr: called with the sink's `user` on a worker, as a job begins.
+	 */
 	void (*job_begins)(void *user, struct column_pos pos);
 };
 
@@ -40,19 +41,20 @@ struct terrain_hooks {
 	/*
 	 * Decides a section's visibility, once each time that it is invalidated, air included.
 	 * `out` starts as zero but for `cells`. The terrain keeps the answer, gives it to the
-	 * neighbours' jobs too, and remeshes them when it changes. May be NULL.
+	 * neighbours' jobs too, and remeshes them when it changes. May be nullptr.
 	 */
 	void (*decide)(struct terrain_hooks *hooks, const struct neighbourhood *around,
 		       struct visibility *out);
 	/*
-	 * Leases a plan, or NULL for none, to one compilation of a section that is not hidden.
-	 * After a negative errno the section is tried again later. May be NULL.
+	 * Leases a plan, or nullptr for none, to one compilation of a section that is not hidden.
+	 * After a negative errno the section is tried again later. May be nullptr.
 	 */
 	int (*lease)(struct terrain_hooks *hooks, const struct neighbourhood *around,
 		     struct plan **plan);
 	/* Ends a lease, when its job is done or cancelled and before its token is checked. */
 	void (*release)(struct terrain_hooks *hooks, struct plan *plan);
-	/* For far terrain, which takes no plans: a state's recipe or NULL. May itself be NULL. */
+	/* For far terrain, which takes no plans: a state's recipe or nullptr. May itself be
+	 * nullptr. */
 	const struct recipe *(*recipe)(struct terrain_hooks *hooks, state_id state);
 	bool adds_to_air; /* plans may add quads to sections that hold only air */
 };
@@ -79,7 +81,7 @@ struct terrain_stats {
 	size_t flight_bytes, flight_peak_bytes;
 };
 
-/* Takes in the columns that the world loads from now on. NULL when out of memory. */
+/* Takes in the columns that the world loads from now on. nullptr when out of memory. */
 struct terrain *terrain_create(const struct terrain_options *options);
 /* Waits for its jobs, and retracts every mesh. */
 void terrain_destroy(struct terrain *terrain);
@@ -107,8 +109,8 @@ void terrain_set_pack(struct terrain *terrain, struct pack *pack);
 /* May be called from a hook. */
 void terrain_raise(struct terrain *terrain, enum terrain_epoch epoch);
 /*
- * NULL for none. Cancels or waits for the jobs that hold the old hooks' plans, so that every lease
- * has ended when it returns, and raises EPOCH_MODS. Not from a hook.
+ * nullptr for none. Cancels or waits for the jobs that hold the old hooks' plans, so that every
+ * lease has ended when it returns, and raises EPOCH_MODS. Not from a hook.
  */
 void terrain_set_hooks(struct terrain *terrain, struct terrain_hooks *hooks);
 

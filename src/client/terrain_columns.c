@@ -5,14 +5,14 @@
 #include <stdlib.h>
 
 /* The queue is put in order again when a view has turned by more than this angle's cosine. */
-#define TURN_COSINE 0.94F
+constexpr float TURN_COSINE = 0.94F;
 
 /* The records of columns up to this height are reused. */
-#define USUAL_SECTIONS 24
+constexpr int USUAL_SECTIONS = 24;
 /* The world keeps columns up to this many chunks beyond the range. */
-#define KEPT_MARGIN 4
+constexpr int KEPT_MARGIN = 4;
 
-/* For iterating: the next column from entry `*at` on, or NULL. */
+/* For iterating: the next column from entry `*at` on, or nullptr. */
 static struct terrain_column *next_loaded(const struct terrain *terrain, size_t *at)
 {
 	while (*at < terrain->columns.capacity) {
@@ -21,7 +21,7 @@ static struct terrain_column *next_loaded(const struct terrain *terrain, size_t 
 			return column;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool is_in_range(const struct terrain *terrain, struct column_pos pos)
@@ -61,7 +61,7 @@ static void dequeue(struct terrain_column *column)
 		if (column->next) {
 			column->next->link = column->link;
 		}
-		column->link = NULL;
+		column->link = nullptr;
 	}
 }
 
@@ -82,7 +82,8 @@ struct terrain_column *terrain_next_column(struct terrain *terrain)
 	while (terrain->nearest_ring < TERRAIN_RINGS && !terrain->rings[terrain->nearest_ring]) {
 		terrain->nearest_ring++;
 	}
-	return terrain->nearest_ring < TERRAIN_RINGS ? terrain->rings[terrain->nearest_ring] : NULL;
+	return terrain->nearest_ring < TERRAIN_RINGS ? terrain->rings[terrain->nearest_ring]
+						     : nullptr;
 }
 
 /* A mesh depends on its neighbours' decisions, and those on their own neighbours. */
@@ -192,7 +193,7 @@ static void forget_decisions(struct terrain *terrain, struct terrain_column *col
 	for (uint32_t i = 0; i < column->section_count; i++) {
 		struct terrain_section *section = &column->sections[i];
 		decision_release(terrain, section->decision);
-		section->decision = NULL;
+		section->decision = nullptr;
 		section->decided = section->ever_decided = false;
 	}
 	column->in_doubt = false;
@@ -235,7 +236,7 @@ int terrain_show(struct terrain *terrain, struct terrain_column *column, int32_t
 static void retract_column(struct terrain *terrain, struct terrain_column *column)
 {
 	for (uint32_t i = 0; i < column->section_count; i++) {
-		terrain_show(terrain, column, column->min_section + (int32_t)i, NULL);
+		terrain_show(terrain, column, column->min_section + (int32_t)i, nullptr);
 		column->sections[i].meshed = false;
 	}
 	column->meshed_count = 0;
@@ -292,7 +293,7 @@ static struct terrain_column *new_column(struct terrain *terrain, const struct w
 			? spares_take(&terrain->spare_columns)
 			: malloc(sizeof(*column) + count * sizeof(*column->sections));
 	if (!column) {
-		return NULL;
+		return nullptr;
 	}
 	*column = (struct terrain_column){.pos = loaded->column->pos,
 					  .lifetime = loaded->lifetime,
@@ -314,11 +315,11 @@ static void take_in(struct terrain *terrain, struct column_pos pos)
 	if (loaded && old && loaded->lifetime == old->lifetime) {
 		return;
 	}
-	struct terrain_column *column = loaded ? new_column(terrain, loaded) : NULL;
+	struct terrain_column *column = loaded ? new_column(terrain, loaded) : nullptr;
 	if (!column || map_put(&terrain->columns, column_key(pos), column) < 0) {
 		give_back(terrain, column);
 		map_remove(&terrain->columns, column_key(pos));
-		terrain->look_again |= loaded != NULL;
+		terrain->look_again |= loaded != nullptr;
 	} else if (old) {
 		inherit_meshes(column, old);
 	}
@@ -445,6 +446,6 @@ void terrain_borrow_columns(const struct world *world, struct column_pos pos,
 	for (int32_t i = 0; i < AROUND_COLUMNS; i++) {
 		const struct world_column *loaded = world_column(
 			world, (struct column_pos){pos.x + i % 3 - 1, pos.z + i / 3 - 1});
-		columns[i] = loaded ? loaded->column : NULL;
+		columns[i] = loaded ? loaded->column : nullptr;
 	}
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Enough to keep a worker busy while the owner draws a slow frame. */
-#define JOBS_PER_WORKER 128
+constexpr int JOBS_PER_WORKER = 128;
 
 /* How far freezing got. */
 enum outcome {
@@ -20,7 +20,7 @@ static bool decide_around(struct terrain_job *job, int32_t y, struct decision **
 	for (int32_t i = 0; i < AROUND_SECTIONS; i++) {
 		const struct column *blocks = job->columns[i % AROUND_COLUMNS];
 		int32_t at = y + i / AROUND_COLUMNS - 1;
-		const struct section *section = blocks ? column_section(blocks, at) : NULL;
+		const struct section *section = blocks ? column_section(blocks, at) : nullptr;
 		struct terrain_column *column = terrain_column_at(terrain, job->pos.x + i % 3 - 1,
 								  job->pos.z + i / 3 % 3 - 1);
 		/* Hiding a neighbour's air changes nothing here. */
@@ -28,7 +28,7 @@ static bool decide_around(struct terrain_job *job, int32_t y, struct decision **
 		if (matters && !terrain_decide(terrain, column, at, slice)) {
 			return false;
 		}
-		decisions[i] = matters ? terrain_section_at(column, at)->decision : NULL;
+		decisions[i] = matters ? terrain_section_at(column, at)->decision : nullptr;
 	}
 	return true;
 }
@@ -45,7 +45,7 @@ static enum outcome lease_plan(struct terrain_job *job, struct task *task,
 	neighbourhood_init(&around, job->columns, task->y);
 	if (!terrain_slice_allows(slice) ||
 	    job->hooks->lease(job->hooks, &around, &task->plan) < 0) {
-		task->plan = NULL;
+		task->plan = nullptr;
 		return OUTCOME_AGAIN;
 	}
 	if (!task->plan || (task->plan->bytes <= MESH_BYTES_LIMIT &&
@@ -57,7 +57,7 @@ static enum outcome lease_plan(struct terrain_job *job, struct task *task,
 		terrain_warn_oversized(terrain, around.pos);
 	}
 	job->hooks->release(job->hooks, task->plan);
-	task->plan = NULL;
+	task->plan = nullptr;
 	return too_large ? OUTCOME_DONE : OUTCOME_FULL;
 }
 
@@ -78,7 +78,7 @@ static void settle_empty(struct terrain_job *job, struct terrain_column *column,
 	add_task(job, column, y);
 	if (!shown) {
 		job->task_count--;
-		terrain_show(job->terrain, column, y, NULL);
+		terrain_show(job->terrain, column, y, nullptr);
 	} else if (job->decisions) {
 		memset(job->decisions[job->task_count - 1], 0, sizeof(*job->decisions));
 	}
@@ -104,7 +104,7 @@ static enum outcome freeze_hooked(struct terrain_job *job, struct terrain_column
 		settle_empty(job, column, y);
 		return OUTCOME_DONE;
 	}
-	struct decision **decisions = decides ? job->decisions[job->task_count] : NULL;
+	struct decision **decisions = decides ? job->decisions[job->task_count] : nullptr;
 	if (decides && !decide_around(job, y, decisions, slice)) {
 		return OUTCOME_AGAIN;
 	}

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_ATTEMPTS 3
+constexpr int MOST_ATTEMPTS = 3;
 
 /* A column that jobs hold. It is charged once, however many they are. */
 struct lease {
@@ -50,18 +50,18 @@ static int mesh_task(struct terrain_job *job, struct task *task, uint32_t worker
 	struct neighbourhood around;
 	neighbourhood_init(&around, job->columns, task->y);
 	struct mesh_input input = {job->pack,  &around, terrain->options.merge,
-				   task->plan, NULL,    worker};
+				   task->plan, nullptr, worker};
 	const struct visibility *visibility[AROUND_SECTIONS];
 	for (int i = 0; HOOKS_BUILT && job->decisions && i < AROUND_SECTIONS; i++) {
 		const struct decision *decision = job->decisions[task - job->tasks][i];
-		visibility[i] = decision ? &decision->visibility : NULL;
+		visibility[i] = decision ? &decision->visibility : nullptr;
 		input.visibility = visibility[i] ? visibility : input.visibility;
 	}
 	size_t bytes;
 	int error = mesher_run(*mesher, &input, &bytes);
 	if (error == -E2BIG && input.plan) {
 		terrain_warn_oversized(terrain, around.pos);
-		input.plan = NULL;
+		input.plan = nullptr;
 		error = mesher_run(*mesher, &input, &bytes);
 	}
 	if (error || bytes == 0) {
@@ -110,7 +110,7 @@ static struct lease *lease_column(struct terrain *terrain, const struct column *
 	}
 	size_t bytes = column_bytes(column);
 	if (!terrain_charge(terrain, bytes, INPUT_BYTES)) {
-		return NULL;
+		return nullptr;
 	}
 	lease = spares_take(&terrain->spare_leases);
 	if (!lease || map_put(&terrain->leases, (uintptr_t)column, lease) < 0) {
@@ -118,7 +118,7 @@ static struct lease *lease_column(struct terrain *terrain, const struct column *
 		if (lease) {
 			spares_give(&terrain->spare_leases, lease);
 		}
-		return NULL;
+		return nullptr;
 	}
 	*lease = (struct lease){column_retain(column), 1, bytes};
 	return lease;
@@ -180,7 +180,7 @@ static void job_done(struct job *base)
 {
 	struct terrain_job *job = CONTAINER_OF(base, struct terrain_job, job);
 	stop_running(job);
-	job->next = NULL;
+	job->next = nullptr;
 	*job->terrain->finished_end = job;
 	job->terrain->finished_end = &job->next;
 }
@@ -191,7 +191,7 @@ struct terrain_column *terrain_job_column(const struct terrain_job *job)
 	struct terrain_column *column = terrain_column_at(terrain, job->pos.x, job->pos.z);
 	bool current = column && column->lifetime == job->lifetime &&
 		       memcmp(job->epochs, terrain->epochs, sizeof(job->epochs)) == 0;
-	return current ? column : NULL;
+	return current ? column : nullptr;
 }
 
 static void publish_task(struct terrain *terrain, struct terrain_column *column,
@@ -210,7 +210,7 @@ static void publish_task(struct terrain *terrain, struct terrain_column *column,
 	}
 	section->attempts = 0;
 	if (error) {
-		terrain_show(terrain, column, task->y, NULL);
+		terrain_show(terrain, column, task->y, nullptr);
 		log_write(terrain->stats.failed++ ? LOG_LEVEL_DEBUG : LOG_LEVEL_ERROR,
 			  "cannot draw section %d,%d,%d: %s", column->pos.x, task->y, column->pos.z,
 			  error == -E2BIG ? "its mesh is over the limit of 32 MiB or 65535 shades"
@@ -265,12 +265,12 @@ void terrain_drain(struct terrain *terrain)
 struct terrain_job *terrain_job_create(struct terrain *terrain, const struct terrain_column *column)
 {
 	if (!terrain_charge(terrain, sizeof(struct terrain_job), INPUT_BYTES)) {
-		return NULL;
+		return nullptr;
 	}
 	struct terrain_job *job = spares_take(&terrain->spare_jobs);
 	if (!job) {
 		terrain->flight_bytes -= sizeof(*job);
-		return NULL;
+		return nullptr;
 	}
 	uint32_t blocks = column->ring * 16;
 	job->job = (struct job){.run = run_job, .done = job_done, .priority = blocks * blocks};
@@ -291,7 +291,7 @@ struct terrain_job *terrain_job_create(struct terrain *terrain, const struct ter
 	if (!ready) {
 		release_inputs(job);
 		free_job(job);
-		return NULL;
+		return nullptr;
 	}
 	return job;
 }

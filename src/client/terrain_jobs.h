@@ -6,9 +6,9 @@
 
 #include "client/terrain_parts.h"
 
-#define JOB_SECTIONS 32
+constexpr int JOB_SECTIONS = 32;
 /* Inputs leave room for the largest mesh, so that some job can always finish. */
-#define INPUT_BYTES (TERRAIN_FLIGHT_BYTES - MESH_BYTES_LIMIT)
+constexpr size_t INPUT_BYTES = TERRAIN_FLIGHT_BYTES - MESH_BYTES_LIMIT;
 
 /* One section of a job. */
 struct task {
@@ -35,15 +35,15 @@ struct terrain_job {
 	const struct column *columns[AROUND_COLUMNS];
 	uint32_t task_count;
 	struct task tasks[JOB_SECTIONS];
-	struct decision *(*decisions)[AROUND_SECTIONS]; /* for each task, or NULL */
+	struct decision *(*decisions)[AROUND_SECTIONS]; /* for each task, or nullptr */
 };
 
-/* With no tasks yet. NULL if the budget, or memory, has no room for it and its columns. */
+/* With no tasks yet. nullptr if the budget, or memory, has no room for it and its columns. */
 struct terrain_job *terrain_job_create(struct terrain *terrain,
 				       const struct terrain_column *column);
 /* Takes over the job, which may have no tasks. */
 void terrain_job_submit(struct terrain_job *job);
-/* The job's column, or NULL if the part of the token that its tasks share no longer holds. */
+/* The job's column, or nullptr if the part of the token that its tasks share no longer holds. */
 struct terrain_column *terrain_job_column(const struct terrain_job *job);
 
 /* Any thread, both. The first adds to the bytes in flight unless they would pass `limit`. */

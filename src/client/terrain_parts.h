@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-#define TERRAIN_RINGS 256 /* of the queue: one for each chunk of distance */
+constexpr int TERRAIN_RINGS = 256; /* of the queue: one for each chunk of distance */
 
 /* A section's visibility, shared by every section that has the same. */
 struct decision {
@@ -19,7 +19,7 @@ struct decision {
 struct terrain_section {
 	/* Rises whenever the section, or anything in its halo, is invalidated while it is clean. */
 	uint64_t revision;
-	struct decision *decision; /* NULL shows everything */
+	struct decision *decision; /* nullptr shows everything */
 	bool dirty;                /* no job that is still valid has it, and no mesh is current */
 	bool shown;                /* the sink has a mesh for it */
 	bool meshed;               /* at least once, with this pack */
@@ -37,7 +37,8 @@ struct terrain_column {
 	bool in_range;
 	bool waiting;  /* in range and dirty */
 	bool in_doubt; /* neighbours may have used decisions that no longer hold */
-	/* In the queue once it is waiting and no neighbour is pending; `link` is NULL otherwise. */
+	/* In the queue once it is waiting and no neighbour is pending; `link` is nullptr otherwise.
+	 */
 	struct terrain_column *next, **link;
 	uint32_t ring;
 	struct terrain_section sections[];
@@ -81,11 +82,11 @@ static inline struct terrain_column *terrain_column_at(const struct terrain *ter
 	return map_get(&terrain->columns, column_key((struct column_pos){x, z}));
 }
 
-/* NULL outside the column's height, and for no column. */
+/* nullptr outside the column's height, and for no column. */
 static inline struct terrain_section *terrain_section_at(struct terrain_column *column, int32_t y)
 {
 	uint32_t index = column ? (uint32_t)(y - column->min_section) : 0;
-	return column && index < column->section_count ? &column->sections[index] : NULL;
+	return column && index < column->section_count ? &column->sections[index] : nullptr;
 }
 
 static inline bool terrain_decides(const struct terrain *terrain)
@@ -106,7 +107,7 @@ void terrain_dirty_section(struct terrain *terrain, struct terrain_column *colum
 			   struct terrain_section *section);
 void terrain_dirty_around(struct terrain *terrain, struct section_pos pos);
 void terrain_dirty_all(struct terrain *terrain, bool undecide);
-/* Makes `mesh`, which may be NULL, what the sink has for a section. */
+/* Makes `mesh`, which may be nullptr, what the sink has for a section. */
 int terrain_show(struct terrain *terrain, struct terrain_column *column, int32_t y,
 		 const struct mesh *mesh);
 void terrain_retract_all(struct terrain *terrain);

@@ -29,7 +29,7 @@ static bool intern(struct terrain *terrain, struct decision **decision)
 	struct decision *spare = terrain->spare_decision;
 	struct visibility *answer = &spare->visibility;
 	answer->by_cell &= !answer->hide_terrain;
-	*decision = NULL;
+	*decision = nullptr;
 	if (!answer->hide_terrain && !answer->by_cell && !answer->min_sky && !answer->min_block) {
 		return true;
 	}
@@ -38,7 +38,7 @@ static bool intern(struct terrain *terrain, struct decision **decision)
 	if (!*decision && map_put(&terrain->decisions, spare->key, spare) == 0) {
 		spare->references = 1;
 		*decision = spare;
-		terrain->spare_decision = NULL;
+		terrain->spare_decision = nullptr;
 	}
 	return *decision;
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* With terrain that is this far away, squared. */
-#define BUILD_PRIORITY (32 * 32)
+constexpr int BUILD_PRIORITY = 32 * 32;
 
 /* A column that has changed, until its things are as it now is. */
 struct build {
@@ -84,7 +84,7 @@ static int show(struct things *things, struct column_pos pos, struct column_thin
 		(things->shown_count++ - at) * sizeof(*things->shown));
 	things->shown[at] = (struct shown_column){pos, things->next_id, *built};
 	things->next_id += built->count;
-	*built = (struct column_things){0};
+	*built = (struct column_things){};
 	return 0;
 }
 
@@ -99,9 +99,8 @@ static void build_end(struct build *build)
 	free(map_remove(&build->owner->builds, column_key(build->pos)));
 }
 
-static void build_run(struct job *job, uint32_t worker)
+static void build_run(struct job *job, [[maybe_unused]] uint32_t worker)
 {
-	(void)worker;
 	struct build *build = CONTAINER_OF(job, struct build, job);
 	build->error = column_things_init(&build->result, build->kit, build->column);
 }
@@ -169,10 +168,10 @@ struct things *things_create(struct world *world, struct pool *pool, struct pack
 			     const char *save_folder)
 {
 	struct things *things = calloc(1, sizeof(*things));
-	struct thing_kit *kit = things ? thing_kit_create(pack, save_folder) : NULL;
+	struct thing_kit *kit = things ? thing_kit_create(pack, save_folder) : nullptr;
 	if (!kit) {
 		free(things);
-		return NULL;
+		return nullptr;
 	}
 	things->listener = (struct world_listener){.column_changed = column_changed,
 						   .block_changed = block_changed,

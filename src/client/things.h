@@ -11,7 +11,7 @@ struct things;
 struct things_request {
 	const struct view *view;
 	uint32_t view_index;     /* below VIEW_LIMIT: each view has its own streaks */
-	const struct grid *grid; /* NULL is `--without entity-culling` */
+	const struct grid *grid; /* nullptr is `--without entity-culling` */
 	int64_t tick;
 	/* A single picture: every thing is tested, and none has frames of grace. */
 	bool still;
@@ -19,7 +19,7 @@ struct things_request {
 
 /*
  * Listens to `world`, so make it before any column is loaded and destroy it before the world and
- * the pool. `save_folder`, for its maps, may be NULL. NULL when out of memory.
+ * the pool. `save_folder`, for its maps, may be nullptr. nullptr when out of memory.
  */
 struct things *things_create(struct world *world, struct pool *pool, struct pack *pack,
 			     const char *save_folder);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RANKS_PER_BLOCK 4
+constexpr int RANKS_PER_BLOCK = 4;
 
 struct seen_thing {
 	const struct thing *thing;
@@ -139,7 +139,7 @@ static void lay_out(uint32_t *count, uint32_t *total)
 
 static void turn_instance(struct thing_instance *instance, const mat4s *turn)
 {
-	float(*rows)[4] = instance->transform;
+	float (*rows)[4] = instance->transform;
 	for (int i = 0; i < 4; i++) {
 		vec3s column =
 			glms_mat4_mulv3(*turn, (vec3s){{rows[0][i], rows[1][i], rows[2][i]}}, 0);
@@ -191,7 +191,7 @@ static int reserve(struct things_extractor *extractor, const struct shown_column
 		   size_t column_count, struct thing_list *list)
 {
 	size_t things = 0;
-	size_t instances[THINGS_LAYER_COUNT] = {0};
+	size_t instances[THINGS_LAYER_COUNT] = {};
 	for (size_t i = 0; i < column_count; i++) {
 		things += columns[i].things.count;
 		for (size_t layer = 0; layer < THINGS_LAYER_COUNT; layer++) {
@@ -231,7 +231,7 @@ int things_extractor_run(struct things_extractor *extractor, const struct shown_
 	struct column_pos centre = camera_column(&view->camera);
 	for (size_t i = 0; i < column_count; i++) {
 		if (column_in_range(columns[i].pos, centre, view->distance)) {
-			find_seen(extractor, &columns[i], view, request->grid ? *sight : NULL,
+			find_seen(extractor, &columns[i], view, request->grid ? *sight : nullptr,
 				  list);
 		}
 	}

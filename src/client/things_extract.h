@@ -5,7 +5,7 @@
 #include "cull/sight.h"
 #include "world/things/column_things.h"
 
-#define DISTANCE_RANKS 512
+constexpr int DISTANCE_RANKS = 512;
 
 struct shown_column {
 	struct column_pos pos;

@@ -5,11 +5,11 @@
 
 #include <math.h>
 
-#define BLOCKS_PER_S 8.0
-#define DEGREES_PER_S 20.0
-#define SHORTEST_TRAVEL_S 2.0
-#define STILL_S 5.0
-#define CAPTION_FADE_S 0.5
+constexpr double BLOCKS_PER_S = 8.0;
+constexpr double DEGREES_PER_S = 20.0;
+constexpr double SHORTEST_TRAVEL_S = 2.0;
+constexpr double STILL_S = 5.0;
+constexpr double CAPTION_FADE_S = 0.5;
 
 static struct waypoint *following(const struct tour *tour, const struct waypoint *point)
 {

@@ -3,12 +3,11 @@
 
 #include "base/pos.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
-#define TOUR_MAX_WAYPOINTS 65536
-#define TOUR_MAX_SECONDS 86400
-#define TOUR_MAX_CAPTION_BYTES 1024
+constexpr int TOUR_MAX_WAYPOINTS = 65536;
+constexpr int TOUR_MAX_SECONDS = 86400;
+constexpr int TOUR_MAX_CAPTION_BYTES = 1024;
 
 struct tour;
 struct source;
@@ -16,10 +15,10 @@ struct source;
 /* The strings live as long as the tour. */
 struct tour_pose {
 	struct camera camera;
-	const char *dimension; /* NULL where the tour does not say */
+	const char *dimension; /* nullptr where the tour does not say */
 	bool has_time;
 	double day_ticks;
-	const char *caption; /* or NULL */
+	const char *caption; /* or nullptr */
 	double caption_alpha;
 };
 

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHORTEST_S 0.001
+constexpr double SHORTEST_S = 0.001;
 
 enum key {
 	KEY_WAYPOINT,
@@ -50,7 +50,7 @@ static int add_waypoint(struct tour_parser *parser, const struct keyfile_entry *
 		.value = {at.x, at.y, at.z, at.yaw, at.pitch, at.fov},
 		.travel_s = WAYPOINT_UNSET,
 		.day_ticks = WAYPOINT_UNSET,
-		.dimension = tour->count ? tour->points[tour->count - 1].dimension : NULL,
+		.dimension = tour->count ? tour->points[tour->count - 1].dimension : nullptr,
 		.line = entry->line,
 	};
 	tour->count++;
@@ -89,7 +89,7 @@ static int take_caption(struct tour *tour, const struct keyfile_entry *entry, co
 		text[length++] = line_break ? '\n' : *at;
 		at += line_break;
 	}
-	*caption = length ? arena_copy(&tour->arena, text, length) : NULL;
+	*caption = length ? arena_copy(&tour->arena, text, length) : nullptr;
 	return length && !*caption ? -ENOMEM : 0;
 }
 
@@ -164,7 +164,7 @@ static int take_entry(void *user, const struct keyfile_entry *entry)
 
 int tour_parse(struct tour **out, const char *path, const char *text, size_t size, double fov)
 {
-	*out = NULL;
+	*out = nullptr;
 	struct tour *tour = calloc(1, sizeof(*tour));
 	if (!tour || !(tour->path = arena_copy(&tour->arena, path, strlen(path)))) {
 		log_error("%s: out of memory", path);
@@ -232,7 +232,7 @@ int tour_check(const struct tour *tour, const struct source *source)
 
 static int append_text(const char *path, const char *addition)
 {
-	char *old = NULL;
+	char *old = nullptr;
 	size_t size = 0;
 	int error = file_read(AT_FDCWD, path, KEYFILE_MAX_BYTES, &old, &size);
 	if (error && error != -ENOENT) {

@@ -52,12 +52,13 @@ const char *value_clock(const char *text, uint32_t *minutes)
 	size_t digits = strspn(text, "0123456789");
 	if (digits < 1 || digits > 2 || text[digits] != ':' ||
 	    strspn(text + digits + 1, "0123456789") != 2) {
-		return NULL;
+		return nullptr;
 	}
-	uint32_t hour = (uint32_t)strtoul(text, NULL, 10);
-	uint32_t minute = (uint32_t)strtoul(text + digits + 1, NULL, 10);
+	uint32_t hour = (uint32_t)strtoul(text, nullptr, 10);
+	uint32_t minute = (uint32_t)strtoul(text + digits + 1, nullptr, 10);
 	*minutes = (hour * 60 + minute) % (24 * 60);
-	return minute < 60 && hour * 60 + minute <= 24 * 60 ? skip_blanks(text + digits + 3) : NULL;
+	return minute < 60 && hour * 60 + minute <= 24 * 60 ? skip_blanks(text + digits + 3)
+							    : nullptr;
 }
 
 bool value_time(const char *text, int32_t *ticks)

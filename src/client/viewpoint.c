@@ -8,19 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FOV 70
-#define EYE_HEIGHT 1.62
-#define WORLD_EDGE 30e6
-#define NEAREST_PROBES 2000 /* chunks tried in order of distance, and as many from the rest */
-#define WIDE_RADIUS 48      /* of a subject, in blocks */
-#define CLOSE_RADIUS 15
-#define SEARCH_SIDE 13 /* of the grid of chunks that is searched for a better subject */
-#define SEARCH_STEP 3
-#define FAIR_SCORE 700 /* a view as good as this ends the search */
-#define SIGHT 96
-#define RAYS_ACROSS 12
-#define RAYS_DOWN 7
-#define KINDS 64
+constexpr int FOV = 70;
+constexpr double EYE_HEIGHT = 1.62;
+constexpr double WORLD_EDGE = 30e6;
+constexpr int NEAREST_PROBES =
+	2000;                   /* chunks tried in order of distance, and as many from the rest */
+constexpr int WIDE_RADIUS = 48; /* of a subject, in blocks */
+constexpr int CLOSE_RADIUS = 15;
+constexpr int SEARCH_SIDE = 13; /* of the grid of chunks that is searched for a better subject */
+constexpr int SEARCH_STEP = 3;
+constexpr int FAIR_SCORE = 700; /* a view as good as this ends the search */
+constexpr int SIGHT = 96;
+constexpr int RAYS_ACROSS = 12;
+constexpr int RAYS_DOWN = 7;
+constexpr int KINDS = 64;
 
 /* The middle of the visible ground in some area, and how far that is spread. */
 struct subject {
@@ -33,14 +34,14 @@ struct contest {
 	double best_score;
 };
 
-/* NULL unless the place is known, in this dimension and within the world. */
+/* nullptr unless the place is known, in this dimension and within the world. */
 static const struct save_place *usable(const struct flight_site *site,
 				       const struct save_place *place)
 {
 	bool here = place->known && strcmp(place->dimension, site->dimension->id) == 0;
 	return here && fabs(place->x) + fabs(place->y) < WORLD_EDGE && fabs(place->z) < WORLD_EDGE
 		       ? place
-		       : NULL;
+		       : nullptr;
 }
 
 static int compare_distances(const void *first, const void *second, void *origin)
@@ -83,7 +84,7 @@ static bool find_terrain(struct survey *survey, struct column_pos *pos)
 	if (survey_probe(survey, *pos)) {
 		return true;
 	}
-	struct column_pos *all = NULL;
+	struct column_pos *all = nullptr;
 	size_t count = 0;
 	survey->failed = survey->failed || store_list(survey->store, &all, &count) == -ENOMEM;
 	if (count > 0) {
@@ -104,7 +105,7 @@ static bool find_terrain(struct survey *survey, struct column_pos *pos)
 static bool weigh_ground(struct survey *survey, struct subject *subject, int32_t radius,
 			 int32_t step)
 {
-	struct subject sum = {0};
+	struct subject sum = {};
 	double count = 0;
 	for (int32_t z = -radius; z <= radius; z += step) {
 		for (int32_t x = -radius; x <= radius; x += step) {
@@ -172,8 +173,8 @@ static double judge_ray(struct survey *survey, const struct camera *ray, uint32_
 	double way[3];
 	camera_forward(ray, way);
 	double sight = fmin(SIGHT, survey->site->distance * 16.0);
-	const struct column *column = NULL;
-	const struct column *last_column = NULL;
+	const struct column *column = nullptr;
+	const struct column *last_column = nullptr;
 	struct block_pos last = {INT32_MIN, 0, 0};
 	for (int step = 1; step < sight; step++) {
 		struct camera point = {.x = ray->x + way[0] * step,
@@ -210,7 +211,7 @@ static double judge_ray(struct survey *survey, const struct camera *ray, uint32_
 /* A view is good when it is filled with things at some distance, and of many kinds. */
 static double judge(struct survey *survey, const struct camera *camera)
 {
-	uint32_t kinds[KINDS] = {0};
+	uint32_t kinds[KINDS] = {};
 	double sum = 0;
 	for (int down = 0; down < RAYS_DOWN; down++) {
 		for (int across = 0; across < RAYS_ACROSS; across++) {
@@ -301,7 +302,7 @@ static int32_t find_hall(struct survey *survey, struct camera *camera)
 static void enter_roofed_views(struct contest *contest, const struct subject *subject)
 {
 	for (int square = 0; square < 9; square++) {
-		struct camera best = {0};
+		struct camera best = {};
 		int32_t tallest = 0;
 		for (int i = 0; i < 36; i++) {
 			int south = square / 3 * 36 + i / 6 * 6 - 51;

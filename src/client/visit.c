@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#define RETURN_S 2.0
-#define LONGEST_GLIDE 128.0 /* blocks; from further away it is a cut */
+constexpr double RETURN_S = 2.0;
+constexpr double LONGEST_GLIDE = 128.0; /* blocks; from further away it is a cut */
 
 enum action visit_input(struct visit *visit, const struct input_event *event,
 			const struct camera *shown, const struct camera *toured)

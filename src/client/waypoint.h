@@ -15,7 +15,7 @@ enum channel {
 	CHANNEL_COUNT
 };
 
-#define WAYPOINT_UNSET (-1.0)
+constexpr double WAYPOINT_UNSET = -1.0;
 
 struct waypoint {
 	double value[CHANNEL_COUNT];

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-#define BLOCK 16 /* pixels of each of two rows */
-#define INLINE static inline __attribute__((always_inline))
+constexpr int BLOCK = 16; /* pixels of each of two rows */
 
 typedef uint32_t u32x8 __attribute__((vector_size(32)));
 typedef int32_t i32x8 __attribute__((vector_size(32)));
@@ -27,8 +26,8 @@ struct spread {
 };
 
 /* Writes eight bytes. `scale` is the logarithm of how many pixels each lane sums. */
-INLINE void weigh(const struct spread *pixels, const int32_t weight[3], int32_t bias, int scale,
-		  uint8_t *out)
+ALWAYS_INLINE void weigh(const struct spread *pixels, const int32_t weight[3], int32_t bias,
+			 int scale, uint8_t *out)
 {
 	i32x8 sum = (i32x8)(pixels->red_blue & 0xffff) * weight[0] +
 		    (i32x8)pixels->green * weight[1] + (i32x8)(pixels->red_blue >> 16) * weight[2];
@@ -42,16 +41,16 @@ INLINE void weigh(const struct spread *pixels, const int32_t weight[3], int32_t 
 	memcpy(out, halves, sizeof(halves));
 }
 
-INLINE void add_pairs(u32x8 *out, const u32x8 *left, const u32x8 *right)
+ALWAYS_INLINE void add_pairs(u32x8 *out, const u32x8 *left, const u32x8 *right)
 {
 	*out = __builtin_shufflevector(*left, *right, 0, 2, 4, 6, 8, 10, 12, 14) +
 	       __builtin_shufflevector(*left, *right, 1, 3, 5, 7, 9, 11, 13, 15);
 }
 
-INLINE void convert_block(const struct matrix *matrix, const uint8_t *const rgba[2],
-			  uint8_t *const y[2], uint8_t *u, uint8_t *v)
+ALWAYS_INLINE void convert_block(const struct matrix *matrix, const uint8_t *const rgba[2],
+				 uint8_t *const y[2], uint8_t *u, uint8_t *v)
 {
-	struct spread columns[2] = {0};
+	struct spread columns[2] = {};
 #pragma GCC unroll 4
 	for (size_t i = 0; i < 4; i++) {
 		size_t row = i / 2;

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OCCLUDER_BYTES sizeof(((struct mesh *)NULL)->occluders)
+#define OCCLUDER_BYTES sizeof(((struct mesh *)nullptr)->occluders)
 /* Columns grow by this many sections, since theirs are published in any order. */
-#define GROWTH_STEP 8
+constexpr int GROWTH_STEP = 8;
 
 struct grid {
 	struct map columns;
@@ -70,7 +70,7 @@ void grid_destroy(struct grid *grid)
 static struct grid_section *section_in(const struct grid_column *column, int32_t y)
 {
 	uint32_t index = column ? (uint32_t)(y - column->min_section) : 0;
-	return column && index < column->section_count ? &column->sections[index] : NULL;
+	return column && index < column->section_count ? &column->sections[index] : nullptr;
 }
 
 static uint64_t key_of(struct section_pos pos)
@@ -96,7 +96,7 @@ static struct grid_column *reach(struct grid *grid, struct section_pos pos)
 		sizeof(*column) + count * (sizeof(*column->slots) + sizeof(*column->sections)));
 	if (!column || map_put(&grid->columns, key_of(pos), column) < 0) {
 		free(column);
-		return NULL;
+		return nullptr;
 	}
 	*column = (struct grid_column){low, count, old ? old->published : 0,
 				       (struct grid_section *)(void *)(column->slots + count)};
@@ -112,7 +112,7 @@ static struct grid_column *reach(struct grid *grid, struct section_pos pos)
 int grid_publish(struct grid *grid, struct section_pos pos, const struct mesh *mesh, uint32_t slot)
 {
 	static const uint16_t none_occlude[256];
-	uint16_t *copy = NULL;
+	uint16_t *copy = nullptr;
 	bool solid = memcmp(mesh->occluders, grid->all_occlude, OCCLUDER_BYTES) == 0;
 	if (!solid && memcmp(mesh->occluders, none_occlude, OCCLUDER_BYTES) != 0) {
 		copy = malloc(OCCLUDER_BYTES);

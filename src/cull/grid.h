@@ -7,7 +7,7 @@ struct grid;
 
 struct grid_section {
 	uint64_t connectivity;     /* as in struct mesh */
-	const uint16_t *occluders; /* 256 rows as in struct mesh; NULL if no cell occludes */
+	const uint16_t *occluders; /* 256 rows as in struct mesh; nullptr if no cell occludes */
 	bool published;
 };
 
@@ -33,7 +33,7 @@ void grid_clear(struct grid *grid);
 /* Rises with every change. */
 uint64_t grid_revision(const struct grid *grid);
 
-/* Borrowed until the grid next changes. NULL where nothing is published. */
+/* Borrowed until the grid next changes. nullptr where nothing is published. */
 const struct grid_column *grid_column(const struct grid *grid, struct column_pos pos);
 const struct grid_section *grid_section(const struct grid *grid, struct section_pos pos);
 uint32_t grid_slot(const struct grid *grid, struct section_pos pos);

@@ -55,7 +55,7 @@ void order_quads(const float (*centres)[3], uint32_t count, const float eye[3], 
 	}
 	/* A radix sort on the top 24 bits. */
 	for (int shift = 40; shift < 64; shift += 8) {
-		uint32_t starts[257] = {0};
+		uint32_t starts[257] = {};
 		for (uint32_t i = 0; i < count; i++) {
 			starts[(items[i] >> shift & 255) + 1]++;
 		}

@@ -3,14 +3,12 @@
 
 #include "base/pos.h"
 
-#include <stdbool.h>
-
 /*
  * The order of cells depends only on which side of them the eye is, and small errors vanish with
  * distance. So sections fall into tiers, and those of a tier need sorting again only when the eye
  * has moved by its step. The last tier's step is a whole section.
  */
-#define ORDER_TIERS 4
+constexpr int ORDER_TIERS = 4;
 
 uint32_t order_tier(struct section_pos eye, struct section_pos pos, uint32_t level);
 bool order_tier_moved(uint32_t tier, const struct camera *before, const struct camera *now);

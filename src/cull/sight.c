@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#define TABLE_BITS 14
-#define TABLE_SLOTS (1u << TABLE_BITS)
-#define LONGEST_GRACE 12
+constexpr int TABLE_BITS = 14;
+constexpr unsigned TABLE_SLOTS = 1u << TABLE_BITS;
+constexpr int LONGEST_GRACE = 12;
 
-_Static_assert(TABLE_SLOTS >= 2 * SIGHT_MAX_STREAKS, "the table must keep free slots");
+static_assert(TABLE_SLOTS >= 2 * SIGHT_MAX_STREAKS, "the table must keep free slots");
 
 /* Free unless it was written in the frame that its table is for. */
 struct streak {

@@ -6,12 +6,12 @@
 
 #include "cull/sightlines.h"
 
-#define SIGHT_MAX_STREAKS 8192
-#define SIGHT_FRAME_STEPS 16384 /* see sightlines_steps() */
+constexpr int SIGHT_MAX_STREAKS = 8192;
+constexpr int SIGHT_FRAME_STEPS = 16384; /* see sightlines_steps() */
 
 struct sight;
 
-/* NULL when out of memory. Nothing else here allocates. */
+/* nullptr when out of memory. Nothing else here allocates. */
 struct sight *sight_create(void);
 void sight_destroy(struct sight *sight);
 

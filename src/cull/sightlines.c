@@ -6,13 +6,13 @@
 #include <string.h>
 
 /* Covers rounding, here and in the rasteriser. */
-#define MARGIN (1.0f / 64)
+constexpr float MARGIN = 1.0f / 64;
 /* The near plane cuts into a wall that is closer to the eye than this. */
-#define NEAR_WALL 0.25
-#define WINDOW 8 /* cells to a side of the bundle's cross-section, one bit each */
-#define FIRST_COLUMN UINT64_C(0x0101010101010101)
-#define CHECK_STEPS 8 /* the fixed cost of a check */
-#define EPOCH_LIMIT (1u << 20)
+constexpr double NEAR_WALL = 0.25;
+constexpr int WINDOW = 8; /* cells to a side of the bundle's cross-section, one bit each */
+constexpr uint64_t FIRST_COLUMN = 0x0101010101010101;
+constexpr int CHECK_STEPS = 8; /* the fixed cost of a check */
+constexpr unsigned EPOCH_LIMIT = 1u << 20;
 
 static const uint16_t open_rows[256];
 
@@ -134,10 +134,8 @@ static bool bundle_init(struct bundle *bundle, const struct sightlines *lines, c
 }
 
 /* Follows the middle ray from `slab` towards the eye, to the next slab where it meets a wall. */
-static inline __attribute__((always_inline)) int32_t march_along(struct sightlines *lines,
-								 const struct bundle *bundle,
-								 int32_t slab, int along, int s,
-								 int t)
+ALWAYS_INLINE int32_t march_along(struct sightlines *lines, const struct bundle *bundle,
+				  int32_t slab, int along, int s, int t)
 {
 	float depth = (float)slab + 0.5f - bundle->eye_depth;
 	/* With 16 bits of fraction. */

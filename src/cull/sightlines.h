@@ -7,8 +7,8 @@
 
 #include "cull/grid.h"
 
-#define SIGHTLINES_REACH 256 /* blocks; boxes farther away than this are not tested */
-#define SIGHTLINES_CACHE_SLOTS 4096
+constexpr int SIGHTLINES_REACH = 256; /* blocks; boxes farther away than this are not tested */
+constexpr int SIGHTLINES_CACHE_SLOTS = 4096;
 
 /* Zeroed before its first use. */
 struct sightlines {

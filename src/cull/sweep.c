@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ALL_FACES 63U
+constexpr unsigned ALL_FACES = 63U;
 /* Models may reach a block beyond their cell. */
-#define OVERHANG 1.0F
+constexpr float OVERHANG = 1.0F;
 /* How far the camera may turn before a list from sweep_all() has to be made again. */
-#define TURN_DEGREES 6.0
-#define RUN_COLUMNS 32
+constexpr double TURN_DEGREES = 6.0;
+constexpr int RUN_COLUMNS = 32;
 
 struct walk {
 	struct sweep *sweep;
@@ -30,7 +30,7 @@ void sweep_finish(struct sweep *sweep)
 {
 	free(sweep->slots);
 	free(sweep->exits);
-	*sweep = (struct sweep){0};
+	*sweep = (struct sweep){};
 }
 
 int sweep_reserve(struct sweep *sweep, size_t slots)
@@ -135,7 +135,7 @@ static const struct grid_column *column_at(const struct walk *walk, int32_t dx, 
 	struct column_pos centre = {walk->eye.x, walk->eye.z};
 	struct column_pos pos = {centre.x + dx, centre.z + dz};
 	return column_in_range(pos, centre, (uint32_t)walk->radius) ? grid_column(walk->grid, pos)
-								    : NULL;
+								    : nullptr;
 }
 
 /* False if there is nothing to walk over. */

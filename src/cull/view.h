@@ -3,10 +3,8 @@
 
 #include "base/pos.h"
 
-#include <stdbool.h>
-
-#define VIEW_LIMIT 4
-#define VIEW_NEAR 0.1
+constexpr int VIEW_LIMIT = 4;
+constexpr double VIEW_NEAR = 0.1;
 
 /* In pixels of the upright picture, from its top left. */
 struct rect {

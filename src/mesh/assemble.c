@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#define TEXEL_BYTES 16
+constexpr int TEXEL_BYTES = 16;
 /* A cluster with fewer quads than this goes on into the next eighth of the section. */
-#define CLUSTER_ENOUGH 12
+constexpr int CLUSTER_ENOUGH = 12;
 
 /* Where the parts lie in the allocation. */
 struct layout {
@@ -34,7 +34,8 @@ static struct layout layout_of(const struct draft *draft, size_t translucent_cou
 	return at;
 }
 
-/* Cuts the buckets into clusters, and counts them. Fills in all but their bounds, unless NULL. */
+/* Cuts the buckets into clusters, and counts them. Fills in all but their bounds, unless nullptr.
+ */
 static uint32_t cut_clusters(const uint32_t *bucket_sizes, struct cluster *clusters)
 {
 	uint32_t count = 0;
@@ -85,7 +86,7 @@ size_t draft_measure(struct draft *draft)
 	for (size_t i = 0; i < draft->quad_count; i++) {
 		draft->bucket_sizes[draft->quads[i].bucket]++;
 	}
-	draft->cluster_count = cut_clusters(draft->bucket_sizes, NULL);
+	draft->cluster_count = cut_clusters(draft->bucket_sizes, nullptr);
 	return layout_of(draft, count_translucent(draft)).end;
 }
 
@@ -151,11 +152,11 @@ struct mesh *draft_take(struct draft *draft, const struct pack *pack)
 	if (!block || alloc_reserve(&draft->order, &draft->order_capacity, draft->quad_count,
 				    sizeof(*draft->order)) < 0) {
 		free(block);
-		return NULL;
+		return nullptr;
 	}
 	struct quad *quads = (void *)(block + at.quads);
 	struct cluster *clusters = (void *)(block + at.clusters);
-	float(*centres)[3] = (void *)(block + at.centres);
+	float (*centres)[3] = (void *)(block + at.centres);
 	struct mesh *mesh = (void *)block;
 	/* The padding, where there is any. */
 	memset(block + at.shades - sizeof(struct quad), 0, sizeof(struct quad));

@@ -23,8 +23,7 @@ static inline uint32_t random_first(uint64_t seed)
 	return random_bits(&state, 31);
 }
 
-static ALWAYS_INLINE const struct model *choose_model(const struct model_choice *choice,
-						      uint32_t bits)
+ALWAYS_INLINE const struct model *choose_model(const struct model_choice *choice, uint32_t bits)
 {
 	uint32_t total = choice->total_weight;
 	uint32_t pick =
@@ -46,14 +45,14 @@ struct cube_lanes {
 	uint32_t random[8];
 };
 
-static ALWAYS_INLINE void gather(const uint32_t *const *at, int step, words8 *words)
+ALWAYS_INLINE void gather(const uint32_t *const *at, int step, words8 *words)
 {
 	*words = (words8){at[0][step], at[1][step], at[2][step], at[3][step],
 			  at[4][step], at[5][step], at[6][step], at[7][step]};
 }
 
-static ALWAYS_INLINE void prepare_lanes(const struct cells *cells, const uint16_t *list,
-					enum face face, struct cube_lanes *lanes)
+ALWAYS_INLINE void prepare_lanes(const struct cells *cells, const uint16_t *list, enum face face,
+				 struct cube_lanes *lanes)
 {
 	uint32_t indices[8];
 	for (int i = 0; i < 8; i++) {
@@ -76,9 +75,8 @@ static ALWAYS_INLINE void prepare_lanes(const struct cells *cells, const uint16_
 	light_smooth(&lanes->light);
 }
 
-static ALWAYS_INLINE void add_cube_face(struct mesher *mesher, uint32_t cell, enum face face,
-					const struct cube_lanes *lanes, uint32_t lane,
-					uint64_t bounds)
+ALWAYS_INLINE void add_cube_face(struct mesher *mesher, uint32_t cell, enum face face,
+				 const struct cube_lanes *lanes, uint32_t lane, uint64_t bounds)
 {
 	struct cells *cells = &mesher->cells;
 	const struct kind *kind = cells_kind(cells, lanes->own[lane]);
@@ -106,7 +104,7 @@ static ALWAYS_INLINE void add_cube_face(struct mesher *mesher, uint32_t cell, en
 						      .merges = merges});
 }
 
-static ALWAYS_INLINE void add_cube_faces(struct mesher *mesher, enum face face, uint32_t count)
+ALWAYS_INLINE void add_cube_faces(struct mesher *mesher, enum face face, uint32_t count)
 {
 	uint64_t bounds = bounds_of_side(face);
 	for (uint32_t first = 0; first < count; first += 8) {
@@ -311,7 +309,7 @@ void blocks_add_models(struct mesher *mesher)
 	struct rows models;
 	struct cell_set set;
 	cells_collect(&mesher->cells, CELL_MODEL, &models);
-	rows_select(&models, NULL, FACE_NONE, &set);
+	rows_select(&models, nullptr, FACE_NONE, &set);
 	uint32_t count = cell_set_list(&set, mesher->list);
 	for (uint32_t i = 0; i < count && !mesher->draft.error; i++) {
 		add_block(mesher, mesher->list[i]);
@@ -321,7 +319,7 @@ void blocks_add_models(struct mesher *mesher)
 /* Moves a section-local shape into the cell that holds its centre, and returns that cell. */
 static uint32_t settle_shape(struct quad_shape *shape)
 {
-	float sum[3] = {0};
+	float sum[3] = {};
 	for (int c = 0; c < 4; c++) {
 		sum[0] += shape->corner[c].x;
 		sum[1] += shape->corner[c].y;

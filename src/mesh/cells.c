@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KIND_LIMIT 65536
+constexpr int KIND_LIMIT = 65536;
 /* More than this are forgotten between runs, so that a run always has room. */
-#define KINDS_KEPT 16384
+constexpr int KINDS_KEPT = 16384;
 
 static const struct block nothing;
 
@@ -143,7 +143,7 @@ void cells_collect(const struct cells *cells, uint32_t trait, struct rows *rows)
 	int shift = __builtin_ctz(trait);
 	for (int y = 0; y < SNAPSHOT_SIDE; y++) {
 		/* Three vectors cover the eighteen rows, the last overlapping the second. */
-		words8 sum[3] = {{0}};
+		words8 sum[3] = {{}};
 #pragma GCC unroll 6
 		for (int z = SNAPSHOT_SIDE - 1; z >= 0; z--) {
 			const uint32_t *words = cells->words + snapshot_index(-1, y - 1, z - 1);
@@ -207,12 +207,12 @@ const struct face_cover *kind_cover(const struct kind *kind, enum face face)
 						0xffff, 0xffff, 0xffff, 0xffff, 0xffff, 0xffff,
 						0xffff, 0xffff, 0xffff, 0xffff}};
 	if (!(kind->covering >> face & 1)) {
-		return NULL;
+		return nullptr;
 	}
 	if (kind->block->full_faces >> face & 1) {
 		return &full;
 	}
-	return kind->covering == SHOW_FACES ? kind->block->cover[face] : NULL;
+	return kind->covering == SHOW_FACES ? kind->block->cover[face] : nullptr;
 }
 
 bool cells_face_covered(const struct cells *cells, const struct kind *kind, enum face face,
@@ -231,8 +231,8 @@ bool cells_face_covered(const struct cells *cells, const struct kind *kind, enum
 	if ((hiding & other->covering) >> back & 1) {
 		return true;
 	}
-	const struct face_cover *own = block->full_faces >> face & 1 ? NULL : block->cover[face];
-	const struct face_cover *theirs = own ? kind_cover(other, back) : NULL;
+	const struct face_cover *own = block->full_faces >> face & 1 ? nullptr : block->cover[face];
+	const struct face_cover *theirs = own ? kind_cover(other, back) : nullptr;
 	uint32_t exposed = !theirs;
 	for (int v = 0; theirs && v < 16; v++) {
 		exposed |= own->rows[v] & ~(uint32_t)theirs->rows[v];

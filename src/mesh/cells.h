@@ -74,17 +74,19 @@ void kind_set_block(struct kind *kind, const struct block *block);
 void cells_add_light(struct cells *cells, uint8_t min_sky, uint8_t min_block);
 /* The cells whose words have `trait`, which is one bit from CELL_SHADES to CELL_LAVA. */
 void cells_collect(const struct cells *cells, uint32_t trait, struct rows *rows);
-/* Those of `rows` in the section itself that have none of `blockers` beyond `face`, if not NULL. */
+/* Those of `rows` in the section itself that have none of `blockers` beyond `face`, if not nullptr.
+ */
 void rows_select(const struct rows *rows, const struct rows *blockers, enum face face,
 		 struct cell_set *set);
 /* Lists a set's cells, as y << 8 | z << 4 | x, in rising order along each axis. */
-#define CELL_LIST_ROOM (SECTION_CELLS + 8) /* whole vectors can be read, and hold valid cells */
+constexpr int CELL_LIST_ROOM =
+	SECTION_CELLS + 8; /* whole vectors can be read, and hold valid cells */
 uint32_t cell_set_list(const struct cell_set *set, uint16_t *list);
 
 /* Whether the neighbour with word `beyond` hides the quads of `kind` that cull on `face`. */
 bool cells_face_covered(const struct cells *cells, const struct kind *kind, enum face face,
 			uint32_t beyond);
-/* What a kind's side hides, or NULL for nothing. */
+/* What a kind's side hides, or nullptr for nothing. */
 const struct face_cover *kind_cover(const struct kind *kind, enum face face);
 
 static inline const struct kind *cells_kind(const struct cells *cells, uint32_t word)

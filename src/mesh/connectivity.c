@@ -5,7 +5,7 @@
 typedef uint16_t layer __attribute__((vector_size(32), aligned(2), may_alias));
 typedef uint64_t layer_words __attribute__((vector_size(32)));
 
-static ALWAYS_INLINE bool is_empty(const layer *cells)
+ALWAYS_INLINE bool is_empty(const layer *cells)
 {
 	layer_words words = (layer_words)*cells;
 	return (words[0] | words[1] | words[2] | words[3]) == 0;
@@ -17,9 +17,9 @@ static inline uint32_t side_if(bool touched, enum face face)
 }
 
 /* Grows `cells` to all that they touch of `open`, within one layer. */
-static ALWAYS_INLINE void spread(layer *cells, const layer *open)
+ALWAYS_INLINE void spread(layer *cells, const layer *open)
 {
-	const layer none = {0};
+	const layer none = {};
 	for (layer grown = *cells, added = grown; !is_empty(&added); *cells = grown) {
 		/* The carry of an addition runs to the end of a row of open cells. */
 		grown |= ((*open + grown) ^ *open) & *open;
@@ -36,10 +36,10 @@ static ALWAYS_INLINE void spread(layer *cells, const layer *open)
 }
 
 /* Takes the cells joined to `start` out of `open`, and returns the sides that they touch. */
-static ALWAYS_INLINE uint32_t flood(layer *open, int start_y, const layer *start)
+ALWAYS_INLINE uint32_t flood(layer *open, int start_y, const layer *start)
 {
-	layer seeds[16] = {{0}};
-	layer outline = {0};
+	layer seeds[16] = {{}};
+	layer outline = {};
 	uint32_t sides = 0;
 	seeds[start_y] = *start;
 	for (uint32_t waiting = 1U << start_y; waiting;) {
@@ -96,7 +96,7 @@ uint64_t connectivity_of(const struct cell_set *occluders)
 		while (!outer[x]) {
 			x++;
 		}
-		layer start = {0};
+		layer start = {};
 		start[x] = outer[x] & (uint16_t)-outer[x];
 		pairs |= joined(flood(open, y, &start));
 	}
@@ -104,8 +104,7 @@ uint64_t connectivity_of(const struct cell_set *occluders)
 }
 
 /* Swaps the two off-diagonal blocks of each square of 2 * `size` rows and bits. */
-static ALWAYS_INLINE void swap_blocks(layer *rows, const layer *partners, int size,
-				      uint16_t low_bits)
+ALWAYS_INLINE void swap_blocks(layer *rows, const layer *partners, int size, uint16_t low_bits)
 {
 	const layer index = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 	layer later = (layer)((index & (uint16_t)size) != 0);

@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#define QUAD_LIMIT (1 << 21)
-#define SHADE_LIMIT 65535
-#define FIRST_SLOTS 4096
+constexpr int QUAD_LIMIT = 1 << 21;
+constexpr int SHADE_LIMIT = 65535;
+constexpr int FIRST_SLOTS = 4096;
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "paints are built as integers");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "paints are built as integers");
 
 static bool reserve(struct draft *draft, void *array, size_t *capacity, size_t count, size_t limit,
 		    size_t item_bytes)
@@ -122,8 +122,8 @@ struct axis {
  * Quads come in rising order along each axis, so the one that a quad continues is already there.
  * `ending` names it by its last cell. Entries of earlier runs are harmless: a match is checked.
  */
-static ALWAYS_INLINE void merge_along(struct draft_quad *quads, const uint16_t *chosen,
-				      uint32_t count, struct axis axis, uint16_t *ending)
+ALWAYS_INLINE void merge_along(struct draft_quad *quads, const uint16_t *chosen, uint32_t count,
+			       struct axis axis, uint16_t *ending)
 {
 	for (uint32_t i = 0; i < count; i++) {
 		struct draft_quad *quad = &quads[chosen[i]];

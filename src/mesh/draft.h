@@ -10,18 +10,19 @@
  * Whole-block bounds as sets of bits, so that their union is an OR and a move is a shift:
  * coordinate c of axis a is bit a * BOUNDS_BITS + c + BOUNDS_BIAS.
  */
-#define BOUNDS_BITS 21
-#define BOUNDS_BIAS 2
-#define BOUNDS_AXIS ((UINT64_C(1) << BOUNDS_BITS) - 1)
+constexpr int BOUNDS_BITS = 21;
+constexpr int BOUNDS_BIAS = 2;
+constexpr uint64_t BOUNDS_AXIS = (UINT64_C(1) << BOUNDS_BITS) - 1;
 
 /*
  * Quads are sorted into buckets: by layer, facing, darkness and then eighth of the section. After
  * those come the translucent quads, and last the backs of level water, from the top down.
  */
-#define BUCKET_GROUPS (2 * (FACE_COUNT + 1) * 2)
-#define BUCKET_TRANSLUCENT (BUCKET_GROUPS * 8)
-#define BUCKET_MERGED (BUCKET_TRANSLUCENT + 1 + 16) /* those that have become part of another */
-#define BUCKET_COUNT (BUCKET_MERGED + 1)
+constexpr int BUCKET_GROUPS = 2 * (FACE_COUNT + 1) * 2;
+constexpr int BUCKET_TRANSLUCENT = BUCKET_GROUPS * 8;
+constexpr int BUCKET_MERGED =
+	BUCKET_TRANSLUCENT + 1 + 16; /* those that have become part of another */
+constexpr int BUCKET_COUNT = BUCKET_MERGED + 1;
 
 #define TINT_NONE UINT32_MAX
 
@@ -85,7 +86,7 @@ void draft_merge(struct draft *draft, size_t first, enum face face, uint32_t bac
 
 /* The size of the mesh that draft_take() will make. */
 size_t draft_measure(struct draft *draft);
-/* After draft_measure(). The mesh is open and occludes nothing. NULL when out of memory. */
+/* After draft_measure(). The mesh is open and occludes nothing. nullptr when out of memory. */
 struct mesh *draft_take(struct draft *draft, const struct pack *pack);
 
 static inline bool draft_reserve(struct draft *draft, size_t count)
@@ -96,7 +97,7 @@ static inline bool draft_reserve(struct draft *draft, size_t count)
 }
 
 /* Whether a shade is new cannot be predicted, so only a collision takes a branch. */
-static ALWAYS_INLINE uint32_t draft_shade(struct draft *draft, uint64_t key)
+ALWAYS_INLINE uint32_t draft_shade(struct draft *draft, uint64_t key)
 {
 	uint32_t count = draft->shade_count;
 	uint32_t slot = (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 47);
@@ -143,7 +144,7 @@ struct face_draft {
 };
 
 /* There is room for it. */
-static ALWAYS_INLINE struct draft_quad *draft_add(struct draft *draft, struct face_draft face)
+ALWAYS_INLINE struct draft_quad *draft_add(struct draft *draft, struct face_draft face)
 {
 	uint32_t cell = face.cell;
 	uint32_t dark = (face.light & shade_flat(63, 0)) == 0;

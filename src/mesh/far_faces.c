@@ -7,16 +7,16 @@
 #include <stdlib.h>
 
 /* How far back a face looks for one that it continues. */
-#define MERGE_WINDOW 12
+constexpr int MERGE_WINDOW = 12;
 /* Colours and light this close are taken as the same, so that more faces merge. */
-#define COLOR_TOLERANCE 5
-#define LIGHT_TOLERANCE 8
+constexpr int COLOR_TOLERANCE = 5;
+constexpr int LIGHT_TOLERANCE = 8;
 /* In cells: the height of one face, and how far up from its section's floor it may reach. */
-#define MAX_HEIGHT 15
-#define MAX_REACH 18
+constexpr int MAX_HEIGHT = 15;
+constexpr int MAX_REACH = 18;
 /* Of 256: what ambient occlusion leaves, on the whole, of steps and of the ground between them. */
-#define SIDE_OPENNESS 220
-#define TOP_OPENNESS 248
+constexpr int SIDE_OPENNESS = 220;
+constexpr int TOP_OPENNESS = 248;
 
 struct finder {
 	struct far_faces *faces;
@@ -93,7 +93,7 @@ static void merge_rows(struct finder *finder)
 	size_t kept = finder->group_start;
 	for (size_t i = kept; i < finder->faces->count; i++) {
 		const struct far_face *row = &items[i];
-		struct far_face *joined = NULL;
+		struct far_face *joined = nullptr;
 		for (size_t at = kept;
 		     !joined && at > finder->group_start && at + 2 * MERGE_WINDOW > kept; at--) {
 			struct far_face *before = &items[at - 1];
@@ -122,7 +122,7 @@ static struct mixture top_mixture(const struct finder *finder, const struct far_
 				  int32_t y)
 {
 	int32_t reach = MIN(finder->width, 12);
-	struct mixture mixture = {0};
+	struct mixture mixture = {};
 	for (int32_t step = -1; step <= 1; step += 2) {
 		for (int32_t i = step > 0; i <= reach; i++) {
 			struct far_cell cell = far_cell_at(finder->field, stack, y + i * step);
@@ -149,7 +149,7 @@ static void find_level_faces(struct finder *finder, struct far_face face)
 		if (beyond.kind >= cell.kind || (face.water && !up)) {
 			continue;
 		}
-		struct mixture mixture = {0};
+		struct mixture mixture = {};
 		if (up && !face.water) {
 			mixture = top_mixture(finder, stack, y);
 		}
@@ -189,7 +189,7 @@ static void end_piece(struct finder *finder, struct wall *wall, int32_t y)
 		return;
 	}
 	take_mixture(piece, &wall->mixture, SIDE_OPENNESS);
-	wall->mixture = (struct mixture){0};
+	wall->mixture = (struct mixture){};
 	/* Rounding hangs below, behind the neighbour's top. */
 	int32_t height = (steps_of(finder, blocks) + FAR_HEIGHT_STEP - 1) & -FAR_HEIGHT_STEP;
 	piece->height = (uint16_t)height;

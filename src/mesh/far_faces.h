@@ -4,9 +4,9 @@
 #include "mesh/far_field.h"
 
 /* Faces are merged within squares of this many cells: at level 1, one column. */
-#define FAR_GROUP_CELLS 8
-#define FAR_CELL_STEPS 256 /* heights are in these parts of a cell's width */
-#define FAR_HEIGHT_STEP (FAR_CELL_STEPS >> 3)
+constexpr int FAR_GROUP_CELLS = 8;
+constexpr int FAR_CELL_STEPS = 256; /* heights are in these parts of a cell's width */
+constexpr int FAR_HEIGHT_STEP = FAR_CELL_STEPS >> 3;
 
 struct far_face {
 	int32_t y;       /* of its lower edge */

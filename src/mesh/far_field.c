@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_CELLS_ACROSS 8 /* of one column */
+constexpr int MAX_CELLS_ACROSS = 8; /* of one column */
 /* Blocks with open air above them are the ones seen, so they count this many times in a colour. */
-#define SURFACE_WEIGHT 16
+constexpr int SURFACE_WEIGHT = 16;
 /* A dark gap is filled in if it is no taller than this, or than what lies over it. */
-#define SMALL_GAP_BLOCKS 8
+constexpr int SMALL_GAP_BLOCKS = 8;
 
 /* Sums over the blocks of one cell. */
 struct tally {
@@ -217,7 +217,7 @@ static struct far_cell *add_layers(struct reduction *reduction, uint32_t count)
 	size_t added = (size_t)count * reduction->across * reduction->across;
 	if (alloc_reserve(&field->cells, &field->cell_capacity, field->cell_count + added,
 			  sizeof(*field->cells)) < 0) {
-		return NULL;
+		return nullptr;
 	}
 	field->cell_count += added;
 	reduction->layers += count;
@@ -358,7 +358,7 @@ int far_field_add(struct far_field *field, int32_t x, int32_t z, const struct co
 	reduction.shift = MIN(field->patch.level, 4U);
 	reduction.across = 16 >> reduction.shift;
 	reduction.first = field->cell_count;
-	const struct section *over = top < column->section_count ? column->sections[top] : NULL;
+	const struct section *over = top < column->section_count ? column->sections[top] : nullptr;
 	for (uint32_t i = 0; i < SECTION_LAYER_CELLS; i++) {
 		reduction.overhead[i] = (struct overhead){
 			.sky = over ? section_light_at(&over->sky, i) : column->sky_above,
@@ -370,7 +370,8 @@ int far_field_add(struct far_field *field, int32_t x, int32_t z, const struct co
 	uint32_t lowest_open = keep_caves ? 0 : lowest_open_section(column);
 	int error = 0;
 	for (uint32_t index = top; index-- > 0 && !error;) {
-		unpack(&reduction, column->sections[index], visibility ? visibility[index] : NULL);
+		unpack(&reduction, column->sections[index],
+		       visibility ? visibility[index] : nullptr);
 		error = reduce_section(&reduction, column->sections[index]);
 		if (!error && index > 0 && index <= lowest_open && is_buried(&reduction)) {
 			error = add_bedding(&reduction);

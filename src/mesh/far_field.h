@@ -7,8 +7,8 @@
 #include "mesh/far_paint.h"
 #include "mesh/plan.h"
 
-#define FAR_TOP_LEVEL 7
-#define FAR_PATCH_CELLS 32 /* along each side */
+constexpr int FAR_TOP_LEVEL = 7;
+constexpr int FAR_PATCH_CELLS = 32; /* along each side */
 
 /* A square of the world, in units of its own size. */
 struct far_patch {
@@ -75,7 +75,7 @@ struct far_field {
 int far_field_begin(struct far_field *field, const struct far_style *style, struct far_patch patch);
 /*
  * Reduces a lit column. `x` and `z` count samples from the patch's corner, -1 being the ring.
- * `visibility` is NULL, or has an entry, which may be NULL, for each section.
+ * `visibility` is nullptr, or has an entry, which may be nullptr, for each section.
  */
 int far_field_add(struct far_field *field, int32_t x, int32_t z, const struct column *column,
 		  const struct visibility *const *visibility);

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 
 /* A side's shape is 1 to 11 steps high; whole cells beyond that are merged into it. */
-#define SHAPE_HEIGHTS 12
-#define STEPS_PER_CELL (FAR_CELL_STEPS / FAR_HEIGHT_STEP)
+constexpr int SHAPE_HEIGHTS = 12;
+constexpr int STEPS_PER_CELL = FAR_CELL_STEPS / FAR_HEIGHT_STEP;
 /* Every quad may need a light and a paint of its own. No terrain comes near this. */
-#define SECTION_QUAD_LIMIT 32767
+constexpr int SECTION_QUAD_LIMIT = 32767;
 
 struct packer {
 	const struct far_field *field;
@@ -124,7 +124,7 @@ static int pack_section(struct packer *packer, const struct far_face *faces, siz
 				     : alloc_reserve(&meshes->sections, &meshes->capacity,
 						     meshes->count + 1, sizeof(*meshes->sections));
 	}
-	struct mesh *mesh = error ? NULL : draft_take(draft, packer->field->style.pack);
+	struct mesh *mesh = error ? nullptr : draft_take(draft, packer->field->style.pack);
 	if (!mesh) {
 		return error ? error : -ENOMEM;
 	}
@@ -155,7 +155,7 @@ static int pack_faces(const struct far_faces *faces, const struct far_field *fie
 
 int far_meshes_build(struct far_meshes *meshes, const struct far_field *field)
 {
-	struct far_faces faces = {0};
+	struct far_faces faces = {};
 	int error = far_faces_find(&faces, field);
 	if (!error && faces.count) {
 		qsort(faces.items, faces.count, sizeof(*faces.items), compare_faces);
@@ -171,5 +171,5 @@ void far_meshes_finish(struct far_meshes *meshes)
 		mesh_destroy(meshes->sections[i].mesh);
 	}
 	free(meshes->sections);
-	*meshes = (struct far_meshes){0};
+	*meshes = (struct far_meshes){};
 }

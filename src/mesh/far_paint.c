@@ -9,13 +9,13 @@
 #define WATER_SPRITE "minecraft:block/water_still"
 #define LAVA_SPRITE "minecraft:block/lava_still"
 /* Of one side of the cell. Slabs, walls and panes have this much; carpets and torches do not. */
-#define BULKY_SIDE_AREA 0.3F
+constexpr float BULKY_SIDE_AREA = 0.3F;
 /* Seen from the side, plants hide more ground than they stand on. */
-#define PLANT_COVER 0.6F
+constexpr float PLANT_COVER = 0.6F;
 /* Leaves show the shade inside the tree through their holes. */
-#define HOLE_DARKENING 0.35F
+constexpr float HOLE_DARKENING = 0.35F;
 /* Ice and stained glass are drawn opaque. What would show through is about this much darker. */
-#define DEPTH_DARKENING 0.6F
+constexpr float DEPTH_DARKENING = 0.6F;
 
 /* Colours of faces, weighted by area. */
 struct blend {
@@ -85,7 +85,7 @@ static void add_quad(struct blend *blend, const struct pack *pack, const struct 
 
 static struct far_color mean_of(const struct blend *blend, bool shaded_holes)
 {
-	struct far_color color = {0};
+	struct far_color color = {};
 	if (blend->filled <= 0) {
 		return color;
 	}
@@ -100,7 +100,7 @@ static struct far_color mean_of(const struct blend *blend, bool shaded_holes)
 
 static struct far_look flat_look(enum far_kind kind, enum tint tint, uint32_t rgb)
 {
-	struct far_color color = {0};
+	struct far_color color = {};
 	*(tint == TINT_FIXED ? &color.plain : &color.tinted) = rgb & 0xffffff;
 	return (struct far_look){
 		.kind = (uint8_t)kind, .tint = (uint8_t)tint, .top = color, .side = color};
@@ -108,8 +108,8 @@ static struct far_look flat_look(enum far_kind kind, enum tint tint, uint32_t rg
 
 static struct far_look model_look(const struct pack *pack, const struct block *block)
 {
-	struct blend top = {0};
-	struct blend side = {0};
+	struct blend top = {};
+	struct blend side = {};
 	for (uint32_t part = 0; part < block->part_count; part++) {
 		const struct model *model = &block->parts[part].models[0];
 		for (uint32_t i = 0; i < model->quad_count; i++) {
@@ -165,7 +165,7 @@ struct far_look far_look_of_state(struct pack *pack, state_id state)
 	/* Most faces of a huge mushroom are pale, and turned inwards. By default all are skin. */
 	const char *name = states_get(pack_states(pack), state)->name;
 	int32_t skin = strstr(name, "_mushroom_block") ? states_parse(pack_states(pack), name) : -1;
-	return far_look_of(pack, pack_block(pack, skin < 0 ? state : (state_id)skin), NULL);
+	return far_look_of(pack, pack_block(pack, skin < 0 ? state : (state_id)skin), nullptr);
 }
 
 void far_paint_mix(struct far_paint *paint, struct pack *pack, biome_id biome)

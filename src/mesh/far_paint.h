@@ -11,7 +11,7 @@ enum far_kind {
 
 /* Red, green and blue with room between them, so that thousands can be summed in one addition. */
 typedef uint64_t color_sum;
-#define COLOR_SUM_BITS 21
+constexpr int COLOR_SUM_BITS = 21;
 
 static inline color_sum color_sum_of(uint32_t rgb)
 {
@@ -52,7 +52,7 @@ struct far_paint {
 	bool hidden; /* by a mod */
 };
 
-/* `tint`, if not NULL, colours all of the block in place of its own tint. */
+/* `tint`, if not nullptr, colours all of the block in place of its own tint. */
 struct far_look far_look_of(struct pack *pack, const struct block *block, const uint32_t *tint);
 struct far_look far_look_of_state(struct pack *pack, state_id state);
 void far_paint_mix(struct far_paint *paint, struct pack *pack, biome_id biome);

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-#define SOURCE_HEIGHT (8.0F / 9)
-#define INSET 0.001F /* from the sides of the cell, where other blocks' faces are */
-#define MOST_QUADS 11
+constexpr float SOURCE_HEIGHT = 8.0F / 9;
+constexpr float INSET = 0.001F; /* from the sides of the cell, where other blocks' faces are */
+constexpr int MOST_QUADS = 11;
 
 enum style {
 	STYLE_FRONT,
@@ -325,7 +325,7 @@ static uint32_t list_exposed(struct mesher *mesher, uint32_t trait)
 			closed.bits[y][x] = fluid.bits[y][x] | mesher->cells.opaque.bits[y][x];
 		}
 	}
-	struct cell_set exposed = {{0}};
+	struct cell_set exposed = {{}};
 	for (enum face face = 0; face < FACE_COUNT; face++) {
 		struct cell_set side;
 		rows_select(&fluid, face == FACE_UP ? &fluid : &closed, face, &side);

@@ -36,8 +36,7 @@ static inline int light_step(enum face face, int s, int t)
  * Samples are spread out so that they can be summed: six bits of sky light, six of block light and
  * two that count the shading blocks.
  */
-static ALWAYS_INLINE void light_sample(const struct light_lanes *lanes, int s, int t,
-				       words8 *sample)
+ALWAYS_INLINE void light_sample(const struct light_lanes *lanes, int s, int t, words8 *sample)
 {
 	words8 words = lanes->around[t + 1][s + 1];
 	words8 light = words & CELL_LIGHT;
@@ -46,7 +45,7 @@ static ALWAYS_INLINE void light_sample(const struct light_lanes *lanes, int s, i
 	*sample = light >> 4 | (light & 15) << 6 | (words & CELL_SHADES) << 4;
 }
 
-static ALWAYS_INLINE void light_smooth(struct light_lanes *lanes)
+ALWAYS_INLINE void light_smooth(struct light_lanes *lanes)
 {
 	words8 middle = lanes->middle >> 4 | (lanes->middle & 15) << 6;
 	words8 sums[4];
@@ -71,7 +70,7 @@ static ALWAYS_INLINE void light_smooth(struct light_lanes *lanes)
 			((words8)((sums[0] == sums[2]) & (sums[1] == sums[3])) & MERGES_T);
 }
 
-static ALWAYS_INLINE struct side_light light_of_lane(const struct light_lanes *lanes, uint32_t lane)
+ALWAYS_INLINE struct side_light light_of_lane(const struct light_lanes *lanes, uint32_t lane)
 {
 	return (struct side_light){lanes->rows[0][lane] | (uint64_t)lanes->rows[1][lane] << 24,
 				   lanes->occlusion[lane]};

@@ -29,7 +29,7 @@ void mesh_quad_corners(const struct mesh *mesh, const struct pack *pack, struct 
 	float x = (float)(quad.place & 15) + (float)paint.offset[0] / 256;
 	float y = (float)(quad.place >> 8 & 15) + (float)paint.offset[1] / 256;
 	float z = (float)(quad.place >> 4 & 15) + (float)paint.offset[2] / 256;
-	float more[3] = {0};
+	float more[3] = {};
 	more[shape->light_face >= FACE_WEST ? 2 : 0] = (float)(quad.place >> 12 & 15);
 	more[shape->light_face <= FACE_UP ? 2 : 1] = (float)(quad.place >> 16 & 15);
 	for (int c = 0; c < 4; c++) {

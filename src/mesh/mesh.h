@@ -33,7 +33,7 @@ struct quad_paint {
 	uint8_t unused;
 };
 
-#define PAINT_NONE 0xffff
+constexpr int PAINT_NONE = 0xffff;
 
 /*
  * Shared by the quads of a mesh that have the same. A quad points to a `light`, which may point to
@@ -59,7 +59,7 @@ static inline uint64_t shade_painted(uint64_t corners, uint32_t paint)
 	return corners | (uint64_t)paint << 48;
 }
 
-#define CLUSTER_QUADS 64
+constexpr int CLUSTER_QUADS = 64;
 
 /* Neighbouring quads of one layer and facing: the unit of culling. */
 struct cluster {
@@ -71,7 +71,7 @@ struct cluster {
 };
 
 /* Every face of the section can be seen from every other. */
-#define CONNECTIVITY_OPEN ((UINT64_C(1) << 36) - 1)
+constexpr uint64_t CONNECTIVITY_OPEN = (UINT64_C(1) << 36) - 1;
 
 /* One allocation. */
 struct mesh {

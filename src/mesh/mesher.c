@@ -57,7 +57,7 @@ static bool is_buried(struct cells *cells, struct traits own)
 static void find_occluders(struct mesher *mesher)
 {
 	cells_collect(&mesher->cells, CELL_OPAQUE, &mesher->cells.opaque);
-	rows_select(&mesher->cells.opaque, NULL, FACE_NONE, &mesher->occluders);
+	rows_select(&mesher->cells.opaque, nullptr, FACE_NONE, &mesher->occluders);
 	mesher->connectivity = connectivity_of(&mesher->occluders);
 }
 
@@ -106,13 +106,14 @@ static bool run_plain(struct mesher *mesher)
 
 static bool run_planned(struct mesher *mesher, const struct mesh_input *input)
 {
-	const struct visibility *own = input->visibility ? input->visibility[AROUND_CENTRE] : NULL;
+	const struct visibility *own =
+		input->visibility ? input->visibility[AROUND_CENTRE] : nullptr;
 	if (own && own->hide_terrain) {
 		return false;
 	}
 	struct plan *plan = input->plan;
 	const struct batch *emitted =
-		plan && plan->emit ? plan->emit(plan, input->around, input->worker) : NULL;
+		plan && plan->emit ? plan->emit(plan, input->around, input->worker) : nullptr;
 	plan_expand(mesher, input, emitted);
 	if (mesher->cells.error) {
 		return false;
@@ -124,7 +125,7 @@ static bool run_planned(struct mesher *mesher, const struct mesh_input *input)
 	cells_add_light(&mesher->cells, own ? own->min_sky : 0, own ? own->min_block : 0);
 	find_occluders(mesher);
 	add_blocks(mesher, present);
-	blocks_add_batches(mesher, plan ? plan->batches : NULL);
+	blocks_add_batches(mesher, plan ? plan->batches : nullptr);
 	blocks_add_batches(mesher, emitted);
 	add_fluids(mesher, present);
 	return true;
@@ -172,7 +173,7 @@ struct mesh *mesher_take(struct mesher *mesher)
 int mesher_build(struct mesher *mesher, const struct mesh_input *input, struct mesh **mesh)
 {
 	size_t bytes;
-	*mesh = NULL;
+	*mesh = nullptr;
 	int error = mesher_run(mesher, input, &bytes);
 	if (error || bytes == 0) {
 		return error;

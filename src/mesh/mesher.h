@@ -5,7 +5,7 @@
 #include "mesh/mesh.h"
 #include "mesh/plan.h"
 
-#define MESH_BYTES_LIMIT (32 * MIB)
+constexpr size_t MESH_BYTES_LIMIT = 32 * MIB;
 
 struct mesher;
 
@@ -13,9 +13,9 @@ struct mesh_input {
 	struct pack *pack;
 	const struct neighbourhood *around;
 	bool merge;
-	/* Both are NULL without mods. */
+	/* Both are nullptr without mods. */
 	struct plan *plan;
-	/* One for each of around->sections; a NULL entry shows everything. */
+	/* One for each of around->sections; a nullptr entry shows everything. */
 	const struct visibility *const *visibility;
 	uint32_t worker; /* for the plan's `emit` */
 };
@@ -28,8 +28,8 @@ void mesher_destroy(struct mesher *mesher);
  * no quads that hides nothing, which needs no mesh. -E2BIG past MESH_BYTES_LIMIT.
  */
 int mesher_run(struct mesher *mesher, const struct mesh_input *input, size_t *bytes);
-/* Allocates the mesh of the last run, whose size was not 0. NULL when out of memory. */
+/* Allocates the mesh of the last run, whose size was not 0. nullptr when out of memory. */
 struct mesh *mesher_take(struct mesher *mesher);
 
-/* Both steps. `*mesh` is NULL for a section that needs none. */
+/* Both steps. `*mesh` is nullptr for a section that needs none. */
 int mesher_build(struct mesher *mesher, const struct mesh_input *input, struct mesh **mesh);

@@ -34,9 +34,9 @@ struct visibility {
 /* What becomes of every block of one state. */
 struct recipe {
 	bool hidden; /* model and fluid */
-	/* Draws and occludes in its place, as from pack_block(); or NULL. The fluid stays. */
+	/* Draws and occludes in its place, as from pack_block(); or nullptr. The fluid stays. */
 	const struct block *replacement;
-	const struct model *appended; /* drawn as well, or NULL */
+	const struct model *appended; /* drawn as well, or nullptr */
 	/* Batches may replace its model, which other sections cannot know: it occludes nothing. */
 	bool replaced_by_batch;
 	bool tinted; /* `tint` colours all of its quads and its fluid, in place of their own tint */
@@ -45,14 +45,14 @@ struct recipe {
 
 /* What a batch says of one cell. It overrides the recipe, and a later batch an earlier one. */
 struct cell_change {
-	const struct block *replacement; /* or NULL; air leaves the model out */
+	const struct block *replacement; /* or nullptr; air leaves the model out */
 	uint16_t cell;
 	bool tinted;
 	uint32_t tint;
 };
 
-#define QUAD_UNATTACHED 0xffff
-#define PLAN_QUAD_LIMIT 262144
+constexpr int QUAD_UNATTACHED = 0xffff;
+constexpr int PLAN_QUAD_LIMIT = 262144;
 
 struct added_quad {
 	/* Block-local if attached, else section-local. The mesher works out `light_face`. */
@@ -72,14 +72,14 @@ struct batch {
 
 /* Embedded in its maker's own struct. Nothing that it points to changes while it is leased. */
 struct plan {
-	/* By state; NULL entries, and states from `recipe_count` on, are left as they are. */
+	/* By state; nullptr entries, and states from `recipe_count` on, are left as they are. */
 	const struct recipe *const *recipes;
 	uint32_t recipe_count;
-	const struct batch *batches; /* prepared on the owner thread, or NULL */
+	const struct batch *batches; /* prepared on the owner thread, or nullptr */
 	/*
 	 * Runs the worker-safe callbacks, once for each compilation of a section that is not
 	 * hidden. Their batches follow `batches`, and last until that worker's next call. May be
-	 * NULL.
+	 * nullptr.
 	 */
 	const struct batch *(*emit)(struct plan *plan, const struct neighbourhood *around,
 				    uint32_t worker);

@@ -16,7 +16,7 @@ void neighbourhood_init(struct neighbourhood *around, const struct column *const
 	for (uint32_t i = 0; i < AROUND_SECTIONS; i++) {
 		const struct column *column = columns[i % AROUND_COLUMNS];
 		int32_t y = section_y + (int32_t)(i / AROUND_COLUMNS) - 1;
-		around->sections[i] = column ? column_section(column, y) : NULL;
+		around->sections[i] = column ? column_section(column, y) : nullptr;
 		if (column) {
 			around->sky[i] = y < column->min_section ? 0 : column->sky_above;
 		} else {
@@ -27,7 +27,7 @@ void neighbourhood_init(struct neighbourhood *around, const struct column *const
 	}
 }
 
-static ALWAYS_INLINE void fill_part(struct snapshot_part part, uint32_t word, uint32_t *words)
+ALWAYS_INLINE void fill_part(struct snapshot_part part, uint32_t word, uint32_t *words)
 {
 	for (uint32_t y = 0; y < part.height; y++) {
 		for (uint32_t z = 0; z < part.depth; z++) {
@@ -44,8 +44,8 @@ static ALWAYS_INLINE void fill_part(struct snapshot_part part, uint32_t word, ui
 }
 
 /* Whole rows of one layer. They begin and end anywhere in a word, so they pass through a buffer. */
-static ALWAYS_INLINE void unpack_rows(const uint64_t *indices, uint32_t bits, uint32_t from,
-				      uint32_t rows, const uint32_t *table, uint32_t *out)
+ALWAYS_INLINE void unpack_rows(const uint64_t *indices, uint32_t bits, uint32_t from, uint32_t rows,
+			       const uint32_t *table, uint32_t *out)
 {
 	uint32_t per_word = 64 / bits;
 	uint32_t buffer[256 + 32];
@@ -65,8 +65,8 @@ static ALWAYS_INLINE void unpack_rows(const uint64_t *indices, uint32_t bits, ui
 	}
 }
 
-static ALWAYS_INLINE void unpack_part(struct snapshot_part part, const uint64_t *indices,
-				      uint32_t bits, const uint32_t *table, uint32_t *words)
+ALWAYS_INLINE void unpack_part(struct snapshot_part part, const uint64_t *indices, uint32_t bits,
+			       const uint32_t *table, uint32_t *words)
 {
 	uint32_t per_word = 64 / bits;
 	for (uint32_t y = 0; y < part.height; y++) {
@@ -124,9 +124,8 @@ void snapshot_words(const struct neighbourhood *around, snapshot_mapper *map, vo
 	}
 }
 
-static void map_to_itself(void *user, const state_id *palette, uint32_t count, uint32_t *words)
+static void map_to_itself(void *, const state_id *palette, uint32_t count, uint32_t *words)
 {
-	(void)user;
 	for (uint32_t i = 0; i < count; i++) {
 		words[i] = palette[i];
 	}
@@ -135,7 +134,7 @@ static void map_to_itself(void *user, const state_id *palette, uint32_t count, u
 void snapshot_states(const struct neighbourhood *around, state_id *states)
 {
 	uint32_t words[SNAPSHOT_CELLS];
-	snapshot_words(around, map_to_itself, NULL, words);
+	snapshot_words(around, map_to_itself, nullptr, words);
 	for (uint32_t i = 0; i < SNAPSHOT_CELLS; i++) {
 		states[i] = (state_id)words[i];
 	}
@@ -162,7 +161,7 @@ static inline bytes16 load_row(struct nibbles nibbles, uint32_t cell)
 	return (bytes16)(words2){row, 0};
 }
 
-static ALWAYS_INLINE void fill_light(struct snapshot_part part, uint8_t value, uint8_t *light)
+ALWAYS_INLINE void fill_light(struct snapshot_part part, uint8_t value, uint8_t *light)
 {
 	for (uint32_t y = 0; y < part.height; y++) {
 		uint8_t *out = light + part.to + y * SNAPSHOT_LAYER;
@@ -176,8 +175,8 @@ static ALWAYS_INLINE void fill_light(struct snapshot_part part, uint8_t value, u
 	}
 }
 
-static ALWAYS_INLINE void light_rows(struct snapshot_part part, struct nibbles sky,
-				     struct nibbles block, uint8_t *light)
+ALWAYS_INLINE void light_rows(struct snapshot_part part, struct nibbles sky, struct nibbles block,
+			      uint8_t *light)
 {
 	for (uint32_t y = 0; y < part.height; y++) {
 		uint32_t cell = part.from + y * 256;
@@ -194,8 +193,8 @@ static ALWAYS_INLINE void light_rows(struct snapshot_part part, struct nibbles s
 	}
 }
 
-static ALWAYS_INLINE void light_singles(struct snapshot_part part, struct nibbles sky,
-					struct nibbles block, uint8_t *light)
+ALWAYS_INLINE void light_singles(struct snapshot_part part, struct nibbles sky,
+				 struct nibbles block, uint8_t *light)
 {
 	uint32_t shift = (part.from & 1) * 4;
 	for (uint32_t y = 0; y < part.height; y++) {
@@ -217,7 +216,7 @@ void snapshot_light(const struct neighbourhood *around, uint8_t *light)
 		uint8_t spare[2][8];
 		struct nibbles sky = nibbles_of(section ? section->sky : open, spare[0]);
 		struct nibbles block = nibbles_of(
-			section ? section->block_light : (struct section_light){0}, spare[1]);
+			section ? section->block_light : (struct section_light){}, spare[1]);
 		struct snapshot_part part = snapshot_part_of(i);
 		if (!sky.mask && !block.mask) {
 			fill_light(part, (uint8_t)((spare[0][0] & 0xf0) | (spare[1][0] & 15)),

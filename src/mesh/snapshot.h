@@ -3,21 +3,22 @@
 
 #include "anvil/column.h"
 
-#define AROUND_COLUMNS 9   /* indexed (dz + 1) * 3 + dx + 1 */
-#define AROUND_SECTIONS 27 /* indexed by around_index() */
-#define AROUND_CENTRE 13
+constexpr int AROUND_COLUMNS = 9;   /* indexed (dz + 1) * 3 + dx + 1 */
+constexpr int AROUND_SECTIONS = 27; /* indexed by around_index() */
+constexpr int AROUND_CENTRE = 13;
 
-#define SNAPSHOT_SIDE 18
-#define SNAPSHOT_LAYER (SNAPSHOT_SIDE * SNAPSHOT_SIDE)
-#define SNAPSHOT_CELLS (SNAPSHOT_SIDE * SNAPSHOT_LAYER)
+constexpr int SNAPSHOT_SIDE = 18;
+constexpr int SNAPSHOT_LAYER = SNAPSHOT_SIDE * SNAPSHOT_SIDE;
+constexpr int SNAPSHOT_CELLS = SNAPSHOT_SIDE * SNAPSHOT_LAYER;
 
 /* Borrows its sections, which never change, so any thread may read it. */
 struct neighbourhood {
 	struct section_pos pos;
-	/* NULL is Missing where `missing` says so, and otherwise air outside the world's height. */
+	/* nullptr is Missing where `missing` says so, and otherwise air outside the world's height.
+	 */
 	const struct section *sections[AROUND_SECTIONS];
 	uint32_t missing;             /* a bit for each of `sections` */
-	uint8_t sky[AROUND_SECTIONS]; /* the sky light where a section is NULL */
+	uint8_t sky[AROUND_SECTIONS]; /* the sky light where a section is nullptr */
 };
 
 /* Each offset is -1, 0 or 1. */
@@ -64,7 +65,7 @@ static inline struct snapshot_part snapshot_part_of(uint32_t index)
 		size[z], size[y]};
 }
 
-/* A NULL column is not loaded. The middle one is never NULL. */
+/* A nullptr column is not loaded. The middle one is never nullptr. */
 void neighbourhood_init(struct neighbourhood *around, const struct column *const *columns,
 			int32_t section_y);
 

@@ -6,7 +6,7 @@
 #include "mesh/tints.h"
 
 /* The faces of still fluid, each at two heights and in three styles. See fluids.c. */
-#define LEVEL_SHAPES (FACE_COUNT * 2 * 3)
+constexpr int LEVEL_SHAPES = FACE_COUNT * 2 * 3;
 
 struct fluid_look {
 	bool ready;

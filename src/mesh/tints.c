@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#define RADIUS 2
-#define WINDOW (2 * RADIUS + 1)
-#define SIDE (16 + 2 * RADIUS)
-#define CHANNEL_BITS 21
+constexpr int RADIUS = 2;
+constexpr int WINDOW = 2 * RADIUS + 1;
+constexpr int SIDE = 16 + 2 * RADIUS;
+constexpr int CHANNEL_BITS = 21;
 
 void tints_begin(struct tints *tints, const struct neighbourhood *around)
 {

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LOG_LINES_A_MINUTE 100
+constexpr int LOG_LINES_A_MINUTE = 100;
 
 #define IN(hook) HOOK_BIT(VOX_HOOK_##hook)
 #define IN_SECTIONS (IN(VISIBILITY) | IN(GEOMETRY) | IN(RECIPE))
@@ -131,13 +131,13 @@ struct operation {
 	uint32_t hooks;
 	uint32_t least, most; /* items of input */
 	bool text;
-	const struct wire_type *type; /* NULL for bytes */
+	const struct wire_type *type; /* nullptr for bytes */
 };
 
 #define NAMED(name) "vox_" #name, op_##name
-#define NOTHING 0, 0, false, NULL
-#define TEXT 0, VOX_MAX_TEXT, true, NULL
-#define BYTES(most) 0, most, false, NULL
+#define NOTHING 0, 0, false, nullptr
+#define TEXT 0, VOX_MAX_TEXT, true, nullptr
+#define BYTES(most) 0, most, false, nullptr
 #define ONE(type) 1, 1, false, &wire_##type
 #define MANY(type, most) 0, most, false, &wire_##type
 

@@ -8,7 +8,7 @@ struct mod_call {
 	struct mod *mod;
 	enum vox_hook hook;
 	uint32_t lane;
-	struct pack *pack; /* NULL in hooks that have none */
+	struct pack *pack; /* nullptr in hooks that have none */
 	void *context;     /* the hook's own, for its operations */
 
 	/* Host writes, which wait for mod_call_commit(). */
@@ -46,7 +46,7 @@ int32_t mod_call_host(struct mod_call *call, uint32_t op, uint32_t argument, con
 		      uint32_t in_size, void *out, uint32_t out_size);
 
 /* These refuse the call's whole output, and return VOX_REFUSED. */
-int32_t mod_refuse(struct mod_call *call, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) int32_t mod_refuse(struct mod_call *call, const char *format, ...);
 int32_t mod_refuse_memory(struct mod_call *call);
 /* Refuses a value that does not fit its description. */
 bool mod_check(struct mod_call *call, const struct wire_type *type, const void *data, size_t size,

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-_Static_assert((int)VOX_OVERLAY == (int)DRAW_OVERLAY && (int)VOX_GREATER == (int)DRAW_GREATER &&
-		       (int)VOX_STENCIL_INVERT == (int)DRAW_INVERT &&
-		       (int)VOX_BACK_SIDE == (int)DRAW_BACK_FACES,
-	       "the ABI's tags are used as they are");
+static_assert((int)VOX_OVERLAY == (int)DRAW_OVERLAY && (int)VOX_GREATER == (int)DRAW_GREATER &&
+		      (int)VOX_STENCIL_INVERT == (int)DRAW_INVERT &&
+		      (int)VOX_BACK_SIDE == (int)DRAW_BACK_FACES,
+	      "the ABI's tags are used as they are");
 
 int32_t op_set_style(struct mod_call *call, const struct mod_request *request)
 {
@@ -58,10 +58,9 @@ static int32_t add_all(struct mod_call *call, const struct mod_request *request,
 	return 0;
 }
 
-static void convert_line(const struct mod_call *call, const void *items, uint32_t index,
+static void convert_line(const struct mod_call *, const void *items, uint32_t index,
 			 struct draw_command *command)
 {
-	(void)call;
 	const struct vox_line *line = (const struct vox_line *)items + index;
 	memcpy(command->line.from, line->from, sizeof(line->from));
 	memcpy(command->line.to, line->to, sizeof(line->to));
@@ -69,10 +68,9 @@ static void convert_line(const struct mod_call *call, const void *items, uint32_
 	command->color = line->color;
 }
 
-static void convert_box(const struct mod_call *call, const void *items, uint32_t index,
+static void convert_box(const struct mod_call *, const void *items, uint32_t index,
 			struct draw_command *command)
 {
-	(void)call;
 	const struct vox_box *box = (const struct vox_box *)items + index;
 	memcpy(command->box.low, box->low, sizeof(box->low));
 	memcpy(command->box.high, box->high, sizeof(box->high));
@@ -93,17 +91,17 @@ static void convert_quad(const struct mod_call *call, const void *items, uint32_
 	if (quad->texture) {
 		/* Block textures, which animate, and the placeholder are sprites. */
 		const char *name = mods_texture_name(call->mod->mods, quad->texture);
-		command->quad.image = strstr(name, "block/") ? NULL : pack_image(call->pack, name);
+		command->quad.image =
+			strstr(name, "block/") ? nullptr : pack_image(call->pack, name);
 		command->quad.sprite =
 			command->quad.image ? SPRITE_WHITE : pack_sprite(call->pack, name);
 	}
 	command->color = quad->color;
 }
 
-static void convert_text(const struct mod_call *call, const void *items, uint32_t index,
+static void convert_text(const struct mod_call *, const void *items, uint32_t index,
 			 struct draw_command *command)
 {
-	(void)call;
 	const struct vox_text *text = (const struct vox_text *)items + index;
 	command->text = (struct draw_text){
 		.text = text->text,

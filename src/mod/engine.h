@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ENGINE_WHY_BYTES 200
-#define ENGINE_HOST_ARGUMENTS 6
+constexpr int ENGINE_WHY_BYTES = 200;
+constexpr int ENGINE_HOST_ARGUMENTS = 6;
 
 struct engine_instance;
 

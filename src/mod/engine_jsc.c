@@ -50,7 +50,7 @@ const char *__asan_default_options(void)
 
 /* The library is loaded once and never unloaded: it keeps threads of its own. */
 static struct {
-#define DECLARE(name) __typeof__(name) *(name);
+#define DECLARE(name) typeof(name) *(name);
 	SYMBOLS(DECLARE)
 	JSClassRef host_class;
 	char failure[ENGINE_WHY_BYTES];
@@ -107,8 +107,8 @@ static JSValueRef answer(JSContextRef context, JSObjectRef function, JSObjectRef
 static void load_library(void)
 {
 	void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-	bool found = library != NULL;
-#define FIND(name) found = found && (*(void **)&jsc.name = dlsym(library, #name)) != NULL;
+	bool found = library != nullptr;
+#define FIND(name) found = found && (*(void **)&jsc.name = dlsym(library, #name)) != nullptr;
 	SYMBOLS(FIND)
 	if (!found) {
 		snprintf(jsc.failure, sizeof(jsc.failure),
@@ -127,7 +127,8 @@ static void load_library(void)
 
 static void describe(JSContextRef context, JSValueRef exception, char why[ENGINE_WHY_BYTES])
 {
-	JSStringRef text = exception ? jsc.JSValueToStringCopy(context, exception, NULL) : NULL;
+	JSStringRef text =
+		exception ? jsc.JSValueToStringCopy(context, exception, nullptr) : nullptr;
 	snprintf(why, ENGINE_WHY_BYTES, "the engine failed");
 	if (text) {
 		jsc.JSStringGetUTF8CString(text, why, ENGINE_WHY_BYTES);
@@ -142,20 +143,20 @@ static void describe(JSContextRef context, JSValueRef exception, char why[ENGINE
 static JSValueRef view_of(JSContextRef context, JSTypedArrayType type, const void *data,
 			  size_t size)
 {
-	return jsc.JSObjectMakeTypedArrayWithBytesNoCopy(context, type, (void *)data, size, NULL,
-							 NULL, NULL);
+	return jsc.JSObjectMakeTypedArrayWithBytesNoCopy(context, type, (void *)data, size, nullptr,
+							 nullptr, nullptr);
 }
 
-/* Calls the function that `source` gives. Returns its result, an object; or NULL. */
+/* Calls the function that `source` gives. Returns its result, an object; or nullptr. */
 static JSObjectRef run_script(JSContextRef context, const char *source, const JSValueRef *arguments,
 			      size_t count, char why[ENGINE_WHY_BYTES])
 {
-	JSValueRef exception = NULL;
+	JSValueRef exception = nullptr;
 	JSStringRef text = jsc.JSStringCreateWithUTF8CString(source);
-	JSValueRef value = jsc.JSEvaluateScript(context, text, NULL, NULL, 1, &exception);
+	JSValueRef value = jsc.JSEvaluateScript(context, text, nullptr, nullptr, 1, &exception);
 	jsc.JSStringRelease(text);
 	if (value) {
-		value = jsc.JSObjectCallAsFunction(context, (JSObjectRef)value, NULL, count,
+		value = jsc.JSObjectCallAsFunction(context, (JSObjectRef)value, nullptr, count,
 						   arguments, &exception);
 	}
 	if (!value) {
@@ -171,9 +172,9 @@ int engine_validate(const void *module, size_t size, char why[ENGINE_WHY_BYTES])
 		memcpy(why, jsc.failure, ENGINE_WHY_BYTES);
 		return -ENOENT;
 	}
-	JSGlobalContextRef context = jsc.JSGlobalContextCreate(NULL);
+	JSGlobalContextRef context = jsc.JSGlobalContextCreate(nullptr);
 	JSValueRef bytes = view_of(context, kJSTypedArrayTypeUint8Array, module, size);
-	bool valid = run_script(context, validate_script, &bytes, 1, why) != NULL;
+	bool valid = run_script(context, validate_script, &bytes, 1, why) != nullptr;
 	jsc.JSGlobalContextRelease(context);
 	return valid ? 0 : -ENOEXEC;
 }
@@ -188,7 +189,7 @@ int engine_instantiate(struct engine_instance **instance, const void *metered, s
 	}
 	made->host = host;
 	made->user = user;
-	JSContextRef context = made->context = jsc.JSGlobalContextCreate(NULL);
+	JSContextRef context = made->context = jsc.JSGlobalContextCreate(nullptr);
 	JSValueRef arguments[] = {
 		view_of(context, kJSTypedArrayTypeUint8Array, metered, size),
 		view_of(context, kJSTypedArrayTypeInt32Array, &made->io, sizeof(made->io)),
@@ -200,10 +201,10 @@ int engine_instantiate(struct engine_instance **instance, const void *metered, s
 		engine_destroy(made);
 		return -ENOEXEC;
 	}
-	made->run = (JSObjectRef)jsc.JSObjectGetPropertyAtIndex(context, parts, 0, NULL);
+	made->run = (JSObjectRef)jsc.JSObjectGetPropertyAtIndex(context, parts, 0, nullptr);
 	jsc.JSValueProtect(context, made->run);
-	JSValueRef memory = jsc.JSObjectGetPropertyAtIndex(context, parts, 1, NULL);
-	made->memory = jsc.JSObjectGetTypedArrayBytesPtr(context, (JSObjectRef)memory, NULL);
+	JSValueRef memory = jsc.JSObjectGetPropertyAtIndex(context, parts, 1, nullptr);
+	made->memory = jsc.JSObjectGetTypedArrayBytesPtr(context, (JSObjectRef)memory, nullptr);
 	*instance = made;
 	return 0;
 }
@@ -232,9 +233,9 @@ int engine_call(struct engine_instance *instance, struct engine_call *call,
 					 .fuel = call->fuel,
 					 .depth = call->depth,
 					 .export = call->export};
-	JSValueRef exception = NULL;
-	JSValueRef value = jsc.JSObjectCallAsFunction(instance->context, instance->run, NULL, 0,
-						      NULL, &exception);
+	JSValueRef exception = nullptr;
+	JSValueRef value = jsc.JSObjectCallAsFunction(instance->context, instance->run, nullptr, 0,
+						      nullptr, &exception);
 	call->fuel = instance->io.fuel;
 	call->depth = instance->io.depth;
 	call->result = instance->io.result;

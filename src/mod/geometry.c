@@ -8,10 +8,10 @@
 #include <errno.h>
 #include <string.h>
 
-_Static_assert((int)VOX_CUTOUT == (int)LAYER_CUTOUT &&
-		       (int)VOX_TRANSLUCENT == (int)LAYER_TRANSLUCENT &&
-		       VOX_MAX_SECTION_QUADS == PLAN_QUAD_LIMIT,
-	       "materials are layers");
+static_assert((int)VOX_CUTOUT == (int)LAYER_CUTOUT &&
+		      (int)VOX_TRANSLUCENT == (int)LAYER_TRANSLUCENT &&
+		      VOX_MAX_SECTION_QUADS == PLAN_QUAD_LIMIT,
+	      "materials are layers");
 
 bool quad_check(struct mod_call *call, const struct vox_quad *quad)
 {

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOD_BYTES_LIMIT MIB
-#define FRAME_BYTES_LIMIT (8 * MIB)
+constexpr size_t MOD_BYTES_LIMIT = MIB;
+constexpr size_t FRAME_BYTES_LIMIT = 8 * MIB;
 #define FRAME_LISTENERS (HOOK_BIT(VOX_HOOK_EXTRACT) | HOOK_BIT(VOX_HOOK_DRAW))
-#define FUEL_A_BLOCK 16
+constexpr int FUEL_A_BLOCK = 16;
 
 static int32_t find_key(const struct mods *mods, const char *id, const char *name)
 {
@@ -153,8 +153,8 @@ int32_t op_surface(struct mod_call *call, const struct mod_request *request)
 	const struct world *world = ((const struct frame_context *)call->context)->world;
 	const int32_t *at = request->in;
 	const struct world_column *loaded =
-		world ? world_column(world, (struct column_pos){at[0] >> 4, at[1] >> 4}) : NULL;
-	const struct column *column = loaded ? loaded->column : NULL;
+		world ? world_column(world, (struct column_pos){at[0] >> 4, at[1] >> 4}) : nullptr;
+	const struct column *column = loaded ? loaded->column : nullptr;
 	for (uint32_t i = column ? column->section_count : 0; i-- > 0;) {
 		for (int32_t y = column->sections[i]->all_air ? -1 : 15; y >= 0; y--) {
 			uint32_t cell = cell_of((struct block_pos){at[0], y, at[1]});
@@ -169,9 +169,8 @@ int32_t op_surface(struct mod_call *call, const struct mod_request *request)
 	return VOX_ABSENT;
 }
 
-int32_t op_cancel_overlay(struct mod_call *call, const struct mod_request *request)
+int32_t op_cancel_overlay(struct mod_call *call, const struct mod_request *)
 {
-	(void)request;
 	((struct frame_context *)call->context)->cancels_overlay = true;
 	return 0;
 }
@@ -191,7 +190,7 @@ bool mods_cancel_overlay(struct mods *mods, const struct mods_view *view)
 {
 	struct vox_frame frame = view->frame;
 	for (uint32_t i = 0; i < mods->count; i++) {
-		struct frame_context context = {0};
+		struct frame_context context = {};
 		if (mod_listens(mods->order[i], VOX_HOOK_OVERLAY) &&
 		    frame_fire(mods->order[i], VOX_HOOK_OVERLAY, &frame, view->pack, &context) ==
 			    0) {
@@ -204,7 +203,7 @@ bool mods_cancel_overlay(struct mods *mods, const struct mods_view *view)
 static void clear_slots(struct mod_store *store, size_t first, size_t count)
 {
 	for (size_t i = first; i < first + count; i++) {
-		store->slots[i].data = NULL;
+		store->slots[i].data = nullptr;
 	}
 }
 

@@ -4,7 +4,7 @@
 #include "mod/call.h"
 
 struct slot {
-	const void *data; /* NULL while it is absent */
+	const void *data; /* nullptr while it is absent */
 	uint32_t size;
 };
 

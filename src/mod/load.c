@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FILE_LIMIT_BYTES (256 * MIB)
+constexpr size_t FILE_LIMIT_BYTES = 256 * MIB;
 
 void mod_fail(struct mod *mod, const char *format, ...)
 {
@@ -32,7 +32,7 @@ void mod_fail(struct mod *mod, const char *format, ...)
 
 int32_t op_describe(struct mod_call *call, const struct mod_request *request)
 {
-	struct vox_manifest manifest = {0};
+	struct vox_manifest manifest = {};
 	memcpy(&manifest, request->in, MIN(request->count, sizeof(manifest)));
 	if (manifest.abi_version != VOX_ABI_VERSION) {
 		return mod_refuse(call,
@@ -104,7 +104,7 @@ static int open_mod(struct mods *mods, const char *path)
 
 	struct mod_call call = {.mod = mod, .hook = VOX_HOOK_DESCRIBE};
 	int error = open_code(mod, call.why);
-	error = error ? error : mod_call_run(&call, NULL, 0);
+	error = error ? error : mod_call_run(&call, nullptr, 0);
 	if (!error && !mod->manifest.id[0]) {
 		mod_refuse(&call, "it gives no manifest");
 		error = call.error;
@@ -127,7 +127,7 @@ static int set_up(struct mod *mod)
 	mod->enabled = mod->manifest.hooks;
 	if (mod_listens(mod, VOX_HOOK_SETUP)) {
 		struct mod_call call = {.mod = mod, .hook = VOX_HOOK_SETUP};
-		int error = mod_call_run(&call, NULL, 0);
+		int error = mod_call_run(&call, nullptr, 0);
 		if (error) {
 			drop_recipes(mods, mod->first_recipe);
 			mods->key_count = mod->first_key;
@@ -165,7 +165,7 @@ static int load_all(struct mods *mods, const struct mods_options *options)
 {
 	mods->scratch = arena_alloc(&mods->arena, mods->lane_count * sizeof(*mods->scratch));
 	/* The owner's is made now, since deciding visibility has no way to fail. */
-	if (!mods->scratch || !section_begin(mods, LANE_OWNER, &(struct mods_section){0})) {
+	if (!mods->scratch || !section_begin(mods, LANE_OWNER, &(struct mods_section){})) {
 		return -ENOMEM;
 	}
 	int error = mods_parse_settings(mods, options->settings, options->setting_count);
@@ -198,7 +198,7 @@ int mods_load(struct mods **mods, const struct mods_options *options)
 	made->generation = options->generation;
 	made->lane_count = options->workers + 1;
 	made->stencil = options->stencil;
-	pthread_mutex_init(&made->texture_lock, NULL);
+	pthread_mutex_init(&made->texture_lock, nullptr);
 	int error = load_all(made, options);
 	if (error) {
 		mods_destroy(made);

@@ -30,7 +30,7 @@ enum external {
 
 struct module {
 	struct meter meter;
-	struct reader sections[SECTION_TAG]; /* `at` is NULL for those that are absent */
+	struct reader sections[SECTION_TAG]; /* `at` is nullptr for those that are absent */
 };
 
 struct name {

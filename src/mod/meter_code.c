@@ -32,8 +32,8 @@ enum opcode {
 	OP_PREFIXED = 0xfc
 };
 
-#define TYPE_EMPTY 0x40
-#define TYPE_I32 0x7f
+constexpr int TYPE_EMPTY = 0x40;
+constexpr int TYPE_I32 = 0x7f;
 
 /* Opcodes that need no more than passing over: `operands` unsigned numbers follow each. */
 static const struct {

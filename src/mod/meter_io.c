@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define BLANK_BYTES 5
+constexpr int BLANK_BYTES = 5;
 
 void meter_refuse(struct meter *m, const char *format, ...)
 {

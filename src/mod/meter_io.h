@@ -24,7 +24,7 @@ struct meter {
 	uint32_t first_pages, most_pages;
 };
 
-void meter_refuse(struct meter *m, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void meter_refuse(struct meter *m, const char *format, ...);
 /* Names a proposal that is not accepted. */
 void meter_refuse_feature(struct meter *m, const char *feature);
 

@@ -10,7 +10,7 @@
 
 #include <voxkiosk/mod.h>
 
-#define MODS_LIMIT 64
+constexpr int MODS_LIMIT = 64;
 
 struct mods;
 
@@ -29,7 +29,7 @@ struct mods_options {
 int mods_load(struct mods **mods, const struct mods_options *options);
 /* Turns every listener off, for jobs that are under way too. */
 void mods_stop(struct mods *mods);
-/* Every plan has been released. Unloads the code last. Accepts NULL. */
+/* Every plan has been released. Unloads the code last. Accepts nullptr. */
 void mods_destroy(struct mods *mods);
 
 uint32_t mods_count(const struct mods *mods);
@@ -64,7 +64,7 @@ void mods_decide(struct mods *mods, const struct mods_section *section, struct v
 /* Runs the owner thread's geometry listeners, and freezes a plan. */
 int mods_lease(struct mods *mods, const struct mods_section *section, struct plan **plan);
 void mods_release(struct plan *plan);
-/* For those who take no plan: borrowed until the next call here. NULL if the state has none. */
+/* For those who take no plan: borrowed until the next call here. nullptr if the state has none. */
 const struct recipe *mods_recipe(struct mods *mods, struct pack *pack, state_id state);
 
 struct world;
@@ -73,13 +73,13 @@ struct world;
 struct mods_view {
 	struct vox_frame frame;
 	struct pack *pack;
-	const struct world *world; /* or NULL */
+	const struct world *world; /* or nullptr */
 };
 
 struct mod_store;
 
 bool mods_cancel_overlay(struct mods *mods, const struct mods_view *view);
-/* Empties `*store`, making it if it is NULL, fills it and freezes it. */
+/* Empties `*store`, making it if it is nullptr, fills it and freezes it. */
 int mods_extract(struct mods *mods, const struct mods_view *view, struct mod_store **store);
 /* A store of another generation draws nothing. */
 void mods_draw(struct mods *mods, const struct mod_store *store, struct draw_list *list);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEXTURE_NAME_BYTES 256
-#define STAMP_MASK ((1U << (31 - WIRE_TEXTURE_INDEX_BITS)) - 1)
-#define FUEL_A_NAME 8
+constexpr int TEXTURE_NAME_BYTES = 256;
+constexpr unsigned STAMP_MASK = (1U << (31 - WIRE_TEXTURE_INDEX_BITS)) - 1;
+constexpr int FUEL_A_NAME = 8;
 
 struct wire_ids mod_call_ids(const struct mod_call *call)
 {

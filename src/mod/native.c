@@ -27,14 +27,14 @@ struct native {
 	int copy;
 	char copy_path[32];
 	void *library;
-	__typeof__(vox_mod_entry) *entry;
+	typeof(vox_mod_entry) *entry;
 };
 
 /* Signal handlers take no context, so theirs is static. */
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction earlier_actions[ARRAY_LEN(fatal_signals)];
 static pthread_once_t handlers_once = PTHREAD_ONCE_INIT;
-static _Thread_local const char *volatile running_path;
+static thread_local const char *volatile running_path;
 
 static void write_text(const char *text)
 {
@@ -45,7 +45,7 @@ static void name_crashed_mod(int number, siginfo_t *info, void *context)
 {
 	const char *path = running_path;
 	if (path) {
-		running_path = NULL;
+		running_path = nullptr;
 		write_text("voxkiosk: error: crashed inside the native mod ");
 		write_text(path);
 		write_text("\n");
@@ -57,7 +57,7 @@ static void name_crashed_mod(int number, siginfo_t *info, void *context)
 	if (earlier_actions[i].sa_flags & SA_SIGINFO) {
 		earlier_actions[i].sa_sigaction(number, info, context);
 	} else {
-		sigaction(number, &earlier_actions[i], NULL);
+		sigaction(number, &earlier_actions[i], nullptr);
 		raise(number);
 	}
 }
@@ -81,21 +81,20 @@ static int32_t host(struct vox_call *sdk, uint32_t op, uint32_t argument, const 
 	return mod_call_host(call, op, argument, in, in_size, out, out_size);
 }
 
-static int native_call(struct mod_code *code, struct mod_call *call, const void *input, size_t size,
-		       int32_t *status)
+static int native_call(struct mod_code *code, struct mod_call *call, const void *input,
+		       [[maybe_unused]] size_t size, int32_t *status)
 {
-	(void)size;
 	call->sdk.host = host;
 	running_path = call->mod->path;
 	*status = CONTAINER_OF(code, struct native, code)->entry(&call->sdk, call->hook, input);
-	running_path = NULL;
+	running_path = nullptr;
 	return 0;
 }
 
 static void native_destroy(struct mod_code *code)
 {
 	struct native *native = CONTAINER_OF(code, struct native, code);
-	void *still_loaded = NULL;
+	void *still_loaded = nullptr;
 	if (native->library) {
 		dlclose(native->library);
 		still_loaded = dlopen(native->copy_path, RTLD_NOW | RTLD_NOLOAD);
@@ -134,7 +133,7 @@ static const char *check_elf(const uint8_t *bytes, size_t size)
 			return "it is truncated";
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const char *load(struct native *native, const char *path, const void *bytes, size_t size)
@@ -150,14 +149,14 @@ static const char *load(struct native *native, const char *path, const void *byt
 	pthread_once(&handlers_once, install_handlers);
 	running_path = path;
 	native->library = dlopen(native->copy_path, RTLD_NOW | RTLD_LOCAL);
-	running_path = NULL;
+	running_path = nullptr;
 	if (!native->library) {
 		const char *cause = dlerror();
 		size_t length = strlen(native->copy_path);
 		return strncmp(cause, native->copy_path, length) ? cause : cause + length + 2;
 	}
 	*(void **)&native->entry = dlsym(native->library, "vox_mod_entry");
-	return native->entry ? NULL : "it does not export vox_mod_entry; is VOX_MOD() missing?";
+	return native->entry ? nullptr : "it does not export vox_mod_entry; is VOX_MOD() missing?";
 }
 
 int native_open(struct mod_code **code, const char *path, const void *bytes, size_t size,

@@ -43,7 +43,7 @@ static struct mod *find(const struct mods *mods, const char *id)
 			return mods->order[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool mod_check_dependencies(struct mod *mod)

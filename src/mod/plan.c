@@ -10,7 +10,7 @@ struct lease {
 	struct plan plan;
 	struct mods *mods;
 	struct mods_section section; /* the job keeps its pack, and brings its own `around` */
-	struct recipe_table *table;  /* or NULL */
+	struct recipe_table *table;  /* or nullptr */
 	struct batch batch;
 	struct added_quad quads[];
 };
@@ -106,18 +106,18 @@ static const struct batch *emit(struct plan *plan, const struct neighbourhood *a
 	if (!scratch || run_on_worker(lease, scratch, worker + 1) < 0) {
 		/* The mesh will lack something: this makes it stale, to be built again. */
 		lease->mods->changes |= MODS_CHANGED_TINTS;
-		return NULL;
+		return nullptr;
 	}
 	const struct batch_builder *builder = &scratch->builder;
 	scratch->batch =
 		(struct batch){builder->quads, builder->changes, (uint32_t)builder->quad_count,
-			       (uint32_t)builder->change_count, NULL};
-	return builder->quad_count || builder->change_count ? &scratch->batch : NULL;
+			       (uint32_t)builder->change_count, nullptr};
+	return builder->quad_count || builder->change_count ? &scratch->batch : nullptr;
 }
 
 static int run_on_owner(struct mods *mods, struct section_scratch *scratch)
 {
-	batch_begin(&scratch->builder, NULL);
+	batch_begin(&scratch->builder, nullptr);
 	for (uint32_t i = 0; i < mods->count; i++) {
 		if (adds_geometry(mods->order[i], false) &&
 		    fire(scratch, mods->order[i], VOX_HOOK_GEOMETRY, LANE_OWNER, 0) == -ENOMEM) {
@@ -144,7 +144,7 @@ static struct lease *freeze(const struct lease *draft, const struct batch_builde
 	size_t quad_bytes = builder->quad_count * sizeof(builder->quads[0]);
 	struct lease *lease = malloc(sizeof(*lease) + quad_bytes);
 	if (!lease) {
-		return NULL;
+		return nullptr;
 	}
 	*lease = *draft;
 	lease->plan.bytes = sizeof(*lease) + quad_bytes;
@@ -159,8 +159,9 @@ static struct lease *freeze(const struct lease *draft, const struct batch_builde
 
 int mods_lease(struct mods *mods, const struct mods_section *section, struct plan **plan)
 {
-	struct lease draft = {
-		.plan.emit = uses_workers(mods) ? emit : NULL, .mods = mods, .section = *section};
+	struct lease draft = {.plan.emit = uses_workers(mods) ? emit : nullptr,
+			      .mods = mods,
+			      .section = *section};
 	if (mods->recipe_count &&
 	    !(draft.table = recipe_table_lease(mods, section->pack, &draft.plan))) {
 		return -ENOMEM;
@@ -169,10 +170,10 @@ int mods_lease(struct mods *mods, const struct mods_section *section, struct pla
 	scratch->table = draft.table;
 	int error = run_on_owner(mods, scratch);
 	if (!error && !draft.plan.emit && !draft.table && !scratch->builder.quad_count) {
-		*plan = NULL;
+		*plan = nullptr;
 		return 0;
 	}
-	struct lease *lease = error ? NULL : freeze(&draft, &scratch->builder);
+	struct lease *lease = error ? nullptr : freeze(&draft, &scratch->builder);
 	if (!lease) {
 		recipe_table_release(draft.table);
 		return -ENOMEM;

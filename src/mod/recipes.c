@@ -126,7 +126,7 @@ static const struct baked *bake(struct recipe_table *table, const struct mod_rec
 	struct baked *baked = arena_alloc(
 		&table->arena, sizeof(*baked) + recipe->quad_count * sizeof(baked->quads[0]));
 	if (!baked) {
-		return NULL;
+		return nullptr;
 	}
 	baked->model = (struct model){baked->quads, 0, 1, true};
 	baked->choice = (struct model_choice){&baked->model, 1, 1};
@@ -138,7 +138,7 @@ static const struct baked *bake(struct recipe_table *table, const struct mod_rec
 		quad_classify(&added.shape, &quad);
 		int32_t shape = pack_add_shape(table->pack, &added.shape);
 		if (shape == -ENOMEM) {
-			return NULL;
+			return nullptr;
 		}
 		if (shape < 0) {
 			log_error("mod %s: recipe %d is cut short: there are too many shapes",
@@ -193,7 +193,7 @@ static int replace(struct recipe_table *table, struct mod_recipe *recipe, const 
 	}
 	resolved->replacer = recipe;
 	resolved->recipe.replaced_by_batch = recipe->callback;
-	resolved->recipe.replacement = NULL;
+	resolved->recipe.replacement = nullptr;
 	if (recipe->model >= 0) {
 		resolved->recipe.replacement = pack_block(table->pack, (state_id)recipe->model);
 	} else if (!recipe->callback) {
@@ -212,7 +212,7 @@ static int append(struct recipe_table *table, const struct mod_recipe *recipe,
 	const struct model *before = resolved->recipe.appended;
 	const struct baked *baked = bake(table, recipe);
 	if (!baked || !before) {
-		resolved->recipe.appended = baked ? &baked->model : NULL;
+		resolved->recipe.appended = baked ? &baked->model : nullptr;
 		return baked ? 0 : -ENOMEM;
 	}
 	uint32_t count = before->quad_count + baked->model.quad_count;
@@ -255,7 +255,7 @@ static int apply(struct recipe_table *table, struct mod_recipe *recipe, const ch
 static int resolve(struct recipe_table *table, state_id state)
 {
 	struct mods *mods = table->mods;
-	struct resolved *resolved = NULL;
+	struct resolved *resolved = nullptr;
 	for (size_t i = 0; i < mods->recipe_count; i++) {
 		struct mod_recipe *recipe = &mods->recipes[i];
 		if (!recipe_is_live(recipe) ||
@@ -268,7 +268,7 @@ static int resolve(struct recipe_table *table, state_id state)
 			return -ENOMEM;
 		}
 	}
-	table->by_state[state] = resolved ? &resolved->recipe : NULL;
+	table->by_state[state] = resolved ? &resolved->recipe : nullptr;
 	return 0;
 }
 
@@ -276,7 +276,7 @@ static struct recipe_table *table_create(struct mods *mods, struct pack *pack, u
 {
 	struct recipe_table *table = calloc(1, sizeof(*table));
 	if (!table) {
-		return NULL;
+		return nullptr;
 	}
 	table->references = 1;
 	table->mods = mods;
@@ -285,7 +285,7 @@ static struct recipe_table *table_create(struct mods *mods, struct pack *pack, u
 	table->baked = arena_alloc(&table->arena, mods->recipe_count * sizeof(*table->baked));
 	if (!table->baked) {
 		recipe_table_release(table);
-		return NULL;
+		return nullptr;
 	}
 	return table;
 }
@@ -301,12 +301,12 @@ struct recipe_table *recipe_table_lease(struct mods *mods, struct pack *pack, st
 		recipe_table_release(table);
 		table = mods->recipe_table = table_create(mods, pack, listeners);
 		if (!table) {
-			return NULL;
+			return nullptr;
 		}
 	}
 	for (uint32_t count = states_count(mods->states); table->count < count; table->count++) {
 		if (resolve(table, (state_id)table->count) < 0) {
-			return NULL;
+			return nullptr;
 		}
 	}
 	plan->recipes = table->by_state;
@@ -345,9 +345,9 @@ uint32_t recipe_quad_count(const struct recipe_table *table, state_id state)
 
 const struct recipe *mods_recipe(struct mods *mods, struct pack *pack, state_id state)
 {
-	struct plan plan = {0};
+	struct plan plan = {};
 	recipe_table_release(recipe_table_lease(mods, pack, &plan));
-	return state < plan.recipe_count ? plan.recipes[state] : NULL;
+	return state < plan.recipe_count ? plan.recipes[state] : nullptr;
 }
 
 bool mods_have_recipes(const struct mods *mods)

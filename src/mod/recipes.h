@@ -8,10 +8,10 @@ struct recipe_table;
 
 /*
  * Gives the plan its recipes, resolving the states that are new since the last time. Returns the
- * table with a reference, or NULL when out of memory.
+ * table with a reference, or nullptr when out of memory.
  */
 struct recipe_table *recipe_table_lease(struct mods *mods, struct pack *pack, struct plan *plan);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void recipe_table_release(struct recipe_table *table);
 
 /* The state is in the recipe's set, is not hidden, and no later recipe has won it. Any thread. */

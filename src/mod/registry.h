@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 #define HOOK_BIT(hook) (1U << (hook))
-#define TEXTURE_LIMIT ((1U << WIRE_TEXTURE_INDEX_BITS) - 1)
+constexpr unsigned TEXTURE_LIMIT = (1U << WIRE_TEXTURE_INDEX_BITS) - 1;
 
 struct mod_setting {
 	const char *mod, *key, *value;
@@ -29,7 +29,7 @@ struct mod_recipe {
 	bool callback;
 	uint32_t color;
 	int32_t model;          /* a state, or -1 */
-	struct vox_quad *quads; /* room for VOX_MAX_CELL_QUADS, or NULL */
+	struct vox_quad *quads; /* room for VOX_MAX_CELL_QUADS, or nullptr */
 	uint32_t quad_count;
 	bool conflict_logged; /* owner only */
 };
@@ -65,7 +65,7 @@ struct mod {
 };
 
 /* One thread's scratch memory: the owner's is lane 0, and worker n's is lane n + 1. */
-#define LANE_OWNER 0
+constexpr int LANE_OWNER = 0;
 
 struct mods {
 	struct states *states;
@@ -117,7 +117,7 @@ bool mod_depends_on(const struct mod *mod, const char *id);
 /* Sorts `order` stably. Mods that repeat an id, lack a dependency or are in a cycle fail. */
 void mods_sort(struct mods *mods);
 /* Marks a mod as left out, with the one message. */
-void mod_fail(struct mod *mod, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void mod_fail(struct mod *mod, const char *format, ...);
 /* Fails a mod whose dependency is absent or has failed. */
 bool mod_check_dependencies(struct mod *mod);
 /* Turns its target listener on or off by its needs, and logs a refusal. */

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FUEL_A_MATCH (2 * SNAPSHOT_CELLS)
+constexpr int FUEL_A_MATCH = 2 * SNAPSHOT_CELLS;
 
-_Static_assert(VOX_CELLS == SNAPSHOT_CELLS && VOX_STATE_AIR == STATE_AIR &&
-		       VOX_STATE_MISSING == STATE_MISSING && (int)VOX_EAST == (int)FACE_EAST,
-	       "mods read the snapshot as it is");
+static_assert(VOX_CELLS == SNAPSHOT_CELLS && VOX_STATE_AIR == STATE_AIR &&
+		      VOX_STATE_MISSING == STATE_MISSING && (int)VOX_EAST == (int)FACE_EAST,
+	      "mods read the snapshot as it is");
 
 struct section_scratch *section_begin(struct mods *mods, uint32_t lane,
 				      const struct mods_section *section)

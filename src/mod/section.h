@@ -29,12 +29,12 @@ struct section_scratch {
 
 	struct batch_builder builder;
 	struct batch batch;
-	const struct recipe_table *table; /* of the plan, or NULL */
+	const struct recipe_table *table; /* of the plan, or nullptr */
 	const struct mod_recipe *recipe;  /* while its listener runs */
 	size_t tints_left;
 };
 
-/* Starts on another section, on the lane's own thread. NULL when out of memory. */
+/* Starts on another section, on the lane's own thread. nullptr when out of memory. */
 struct section_scratch *section_begin(struct mods *mods, uint32_t lane,
 				      const struct mods_section *section);
 void section_scratch_destroy(struct section_scratch *scratch);
@@ -62,7 +62,7 @@ struct quad_converter {
 
 struct added_quad quad_convert(struct quad_converter *converter, const struct vox_quad *quad);
 
-/* Empties it. `earlier` may be NULL. */
+/* Empties it. `earlier` may be nullptr. */
 void batch_begin(struct batch_builder *builder, const struct batch *earlier);
 /* Takes back what was added since it held these many. */
 void batch_truncate(struct batch_builder *builder, size_t quad_count, size_t change_count);

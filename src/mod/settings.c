@@ -10,8 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
-#define NUMBERS_LIMIT 256
-#define NUMBER_MAGNITUDE 1e9
+constexpr int NUMBERS_LIMIT = 256;
+constexpr double NUMBER_MAGNITUDE = 1e9;
 
 static const char *trim(char *text)
 {
@@ -30,7 +30,7 @@ static struct mod_setting *find(const struct mods *mods, const char *id, const c
 			return setting;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 int mods_parse_settings(struct mods *mods, const char *const *settings, size_t count)

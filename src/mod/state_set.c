@@ -16,14 +16,14 @@ struct span {
 struct pattern {
 	bool excludes;
 	struct span name;
-	const char *properties; /* after the bracket, or NULL */
+	const char *properties; /* after the bracket, or nullptr */
 };
 
 static bool glob(struct span pattern, const char *text)
 {
 	size_t at = 0;
 	size_t after_star = 0;
-	const char *retry = NULL;
+	const char *retry = nullptr;
 	while (*text) {
 		if (at < pattern.length && pattern.text[at] == '*') {
 			after_star = ++at;
@@ -73,7 +73,7 @@ static bool take_pattern(const char **text, struct pattern *pattern)
 	const char *at = *text;
 	pattern->excludes = take_span(&at, "!").length > 0;
 	pattern->name = take_span(&at, NAME_CHARACTERS ":");
-	pattern->properties = *at == '[' ? ++at : NULL;
+	pattern->properties = *at == '[' ? ++at : nullptr;
 	if (pattern->properties) {
 		struct span key, value;
 		while (*at != ']') {
@@ -161,7 +161,7 @@ const struct state_set *mod_call_set(struct mod_call *call, uint32_t id)
 	int32_t index = mods_id_index(call->mod->mods, id, call->mod->set_count);
 	if (index < 0) {
 		mod_refuse(call, "the state set %d is unknown or stale", (int32_t)id);
-		return NULL;
+		return nullptr;
 	}
 	return &call->mod->sets[index];
 }

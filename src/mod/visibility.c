@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define FUEL_A_SET (2 * SECTION_CELLS)
+constexpr int FUEL_A_SET = 2 * SECTION_CELLS;
 
 static uint8_t *answer_cells(struct section_scratch *scratch)
 {
@@ -35,7 +35,7 @@ int32_t op_set_cells(struct mod_call *call, const struct mod_request *request)
 {
 	struct section_scratch *scratch = call->context;
 	const struct vox_cell_visibility *records = request->in;
-	uint8_t *cells = request->count ? answer_cells(scratch) : NULL;
+	uint8_t *cells = request->count ? answer_cells(scratch) : nullptr;
 	for (uint32_t i = 0; i < request->count; i++) {
 		struct vox_cell_visibility record = records[i];
 		uint32_t cell = cell_at(record.x, record.y, record.z);

@@ -15,16 +15,16 @@
 #include <string.h>
 
 /* A unit is about one instruction. The owner's share stops an endless loop in some milliseconds. */
-#define FUEL_OWNER 10000000
-#define FUEL_WORKER 200000000
-#define FUEL_SETUP 200000000
-#define FUEL_HOST_CALL 500
-#define BYTES_A_FUEL 16
-#define DEPTH_LIMIT 512
-#define TAPE_LIMIT_BYTES (4 * MIB)
+constexpr int FUEL_OWNER = 10'000'000;
+constexpr int FUEL_WORKER = 200'000'000;
+constexpr int FUEL_SETUP = 200'000'000;
+constexpr int FUEL_HOST_CALL = 500;
+constexpr int BYTES_A_FUEL = 16;
+constexpr int DEPTH_LIMIT = 512;
+constexpr size_t TAPE_LIMIT_BYTES = 4 * MIB;
 
-_Static_assert(WIRE_WHY_BYTES >= ENGINE_WHY_BYTES, "the engine writes into our reasons");
-_Static_assert(WIRE_WHY_BYTES >= METER_WHY_BYTES, "so does the metering pass");
+static_assert(WIRE_WHY_BYTES >= ENGINE_WHY_BYTES, "the engine writes into our reasons");
+static_assert(WIRE_WHY_BYTES >= METER_WHY_BYTES, "so does the metering pass");
 
 /* On the tape, its bytes follow it. */
 struct answer {
@@ -35,7 +35,7 @@ struct answer {
 struct lane {
 	struct wasm *wasm;
 	struct engine_instance *instance;
-	struct mod_call *call; /* NULL while the instance starts */
+	struct mod_call *call; /* nullptr while the instance starts */
 	size_t played;
 };
 
@@ -123,7 +123,7 @@ static int run(struct lane *lane, struct engine_call *call, char why[WIRE_WHY_BY
 		snprintf(why, WIRE_WHY_BYTES, "trap: %s", cause);
 	}
 	engine_destroy(lane->instance);
-	lane->instance = NULL;
+	lane->instance = nullptr;
 	return -EFAULT;
 }
 
@@ -135,7 +135,7 @@ static int start_instance(struct lane *lane, char why[WIRE_WHY_BYTES])
 	if (error) {
 		return error == -ENOMEM ? error : -EFAULT;
 	}
-	lane->call = NULL;
+	lane->call = nullptr;
 	lane->played = SIZE_MAX;
 	error = run(lane, &(struct engine_call){.export = ENGINE_START, .fuel = FUEL_SETUP}, why);
 	if (!error && wasm->set_up) {

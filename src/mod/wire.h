@@ -1,13 +1,12 @@
 /* Descriptions of the values that cross to and from mods, and their one validator. Any thread. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <voxkiosk/mod.h>
 
-#define WIRE_WHY_BYTES 256
-#define WIRE_POSITION_LIMIT 1e6
+constexpr int WIRE_WHY_BYTES = 256;
+constexpr double WIRE_POSITION_LIMIT = 1e6;
 
 enum wire_kind {
 	WIRE_BITS, /* any value */
@@ -37,7 +36,7 @@ struct wire_type {
 };
 
 /* A texture key is an index from 1 below a stamp, which says until when it holds. */
-#define WIRE_TEXTURE_INDEX_BITS 11
+constexpr int WIRE_TEXTURE_INDEX_BITS = 11;
 
 /* The ids that are known to the call being checked. */
 struct wire_ids {
@@ -51,7 +50,7 @@ bool wire_check(const struct wire_type *type, const void *data, size_t size, uin
 
 /*
  * Describes a mod's schema as `type`, over `fields`, which has room for VOX_MAX_FIELDS. Returns
- * NULL, or the refusal: its name and its cause.
+ * nullptr, or the refusal: its name and its cause.
  */
 const char *wire_from_schema(struct wire_type *type, struct wire_field *fields,
 			     const struct vox_key *key);

@@ -50,7 +50,7 @@ static const char *take_members(struct schema *schema, const struct vox_field *r
 			return refusal;
 		}
 	}
-	return record->count && end <= record->size ? NULL
+	return record->count && end <= record->size ? nullptr
 						    : INVALID "a record is empty or too small";
 }
 
@@ -68,7 +68,7 @@ static const char *take_items(struct schema *schema, const struct vox_field *seq
 	const struct vox_field *item = sequence + 1;
 	*end += (uint64_t)(sequence->count - 1) * item->size;
 	return item->kind == VOX_KIND_SEQUENCE ? INVALID "a sequence in a sequence needs a record"
-					       : NULL;
+					       : nullptr;
 }
 
 /* `end` is where the field before it ends. Fields cannot overlap, so checking a value is linear. */
@@ -97,7 +97,7 @@ static const char *take_field(struct schema *schema, uint32_t depth, uint64_t *e
 	}
 	*end = (uint64_t)given->offset + given->size;
 
-	const char *refusal = NULL;
+	const char *refusal = nullptr;
 	if (field->kind == WIRE_RECORD) {
 		refusal = take_members(schema, given, depth + 1);
 	} else if (field->kind == WIRE_SEQUENCE) {
@@ -128,5 +128,5 @@ const char *wire_from_schema(struct wire_type *type, struct wire_field *fields,
 	/* The mod's struct may have padding after its last member. */
 	uint32_t size = ((uint32_t)end + 7) & ~7U;
 	*type = (struct wire_type){"the value", size, 1, fields, key->field_count};
-	return NULL;
+	return nullptr;
 }

@@ -4,10 +4,14 @@
 #include "base/util.h"
 
 #define FIELD(kind, type, member, element, low, high)                                              \
-	{                                                                                          \
-#member, kind, offsetof(struct type, member), VOX_SIZE_OF(struct type, member),    \
-			sizeof(element), low, high, 0                                              \
-	}
+	{#member,                                                                                  \
+	 kind,                                                                                     \
+	 offsetof(struct type, member),                                                            \
+	 VOX_SIZE_OF(struct type, member),                                                         \
+	 sizeof(element),                                                                          \
+	 low,                                                                                      \
+	 high,                                                                                     \
+	 0}
 #define BYTES(type, member, high) FIELD(WIRE_UINT, type, member, uint8_t, 0, high)
 #define WORD(type, member, high) FIELD(WIRE_UINT, type, member, uint32_t, 0, high)
 #define FLOATS(type, member, low, high) FIELD(WIRE_FLOAT, type, member, float, low, high)
@@ -25,16 +29,16 @@
 
 /* `bytes` pins the released layout. */
 #define DESCRIBE(name, bytes, ...)                                                                 \
-	_Static_assert(sizeof(struct vox_##name) == (bytes), "the ABI has changed");               \
+	static_assert(sizeof(struct vox_##name) == (bytes), "the ABI has changed");                \
 	static const struct wire_field name##_fields[] = {__VA_ARGS__};                            \
-	const struct wire_type wire_##name = {"vox_" #name, bytes, _Alignof(struct vox_##name),    \
+	const struct wire_type wire_##name = {"vox_" #name, bytes, alignof(struct vox_##name),     \
 					      name##_fields, ARRAY_LEN(name##_fields)}
 
-#define MAX_PIXELS 4096
+constexpr int MAX_PIXELS = 4096;
 
-_Static_assert(sizeof(struct vox_section) == 40 && sizeof(struct vox_cell) == 8 &&
-		       sizeof(struct vox_frame) == 240 && sizeof(struct vox_target) == 16,
-	       "the ABI has changed");
+static_assert(sizeof(struct vox_section) == 40 && sizeof(struct vox_cell) == 8 &&
+		      sizeof(struct vox_frame) == 240 && sizeof(struct vox_target) == 16,
+	      "the ABI has changed");
 
 DESCRIBE(manifest, 308, WORD(vox_manifest, hooks, (2U << VOX_HOOK_TARGET) - 1),
 	 WORD(vox_manifest, flags, VOX_WORKER_SAFE), TEXT(vox_manifest, id),
@@ -92,6 +96,6 @@ static const struct wire_field depth_field = {"the tag", WIRE_UINT,         0, 4
 
 const struct wire_type wire_state = {"a state", 4, 4, &state_id_field, 1};
 const struct wire_type wire_depth = {"vox_depth", 4, 4, &depth_field, 1};
-const struct wire_type wire_word = {"a number", 4, 4, NULL, 0};
-const struct wire_type wire_pair = {"two numbers", 8, 4, NULL, 0};
-const struct wire_type wire_triple = {"three numbers", 12, 4, NULL, 0};
+const struct wire_type wire_word = {"a number", 4, 4, nullptr, 0};
+const struct wire_type wire_pair = {"two numbers", 8, 4, nullptr, 0};
+const struct wire_type wire_triple = {"three numbers", 12, 4, nullptr, 0};

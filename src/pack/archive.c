@@ -33,7 +33,7 @@ static int add_file(struct archive *archive, const char *stored_name, uint64_t i
 	if (!name || !kept ||
 	    alloc_reserve(&archive->files, &archive->capacity, archive->count + 1,
 			  sizeof(*archive->files)) < 0) {
-		return fail(archive, -ENOMEM, NULL);
+		return fail(archive, -ENOMEM, nullptr);
 	}
 	for (char *at = name; *at; at++) {
 		*at = (char)(*at == '\\' ? '/' : tolower((unsigned char)*at));
@@ -42,10 +42,10 @@ static int add_file(struct archive *archive, const char *stored_name, uint64_t i
 	return 0;
 }
 
-/* Takes over `source`, which is NULL after `zip_error`. */
+/* Takes over `source`, which is nullptr after `zip_error`. */
 static int list_zip(struct archive *archive, zip_source_t *source, zip_error_t *zip_error)
 {
-	archive->zip = source ? zip_open_from_source(source, ZIP_RDONLY, zip_error) : NULL;
+	archive->zip = source ? zip_open_from_source(source, ZIP_RDONLY, zip_error) : nullptr;
 	if (!archive->zip) {
 		zip_source_free(source);
 		return fail(archive, -EINVAL, zip_error_strerror(zip_error));
@@ -73,11 +73,11 @@ static int list_folder(struct archive *archive)
 	char root[PATH_MAX];
 	archive->folder = open(archive->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (archive->folder < 0 || !realpath(archive->path, root)) {
-		return fail(archive, -errno, NULL);
+		return fail(archive, -errno, nullptr);
 	}
-	FTS *walk = fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	FTS *walk = fts_open((char *[]){root, nullptr}, FTS_PHYSICAL | FTS_NOCHDIR, nullptr);
 	if (!walk) {
-		return fail(archive, -errno, NULL);
+		return fail(archive, -errno, nullptr);
 	}
 	size_t skip = strlen(root) + 1;
 	int error = 0;
@@ -102,12 +102,12 @@ int archive_init(struct archive *archive, const char *path, const void *bytes, s
 	*archive = (struct archive){.folder = -1};
 	archive->path = arena_copy(&archive->names, path, strlen(path));
 	if (!archive->path) {
-		return fail(archive, -ENOMEM, NULL);
+		return fail(archive, -ENOMEM, nullptr);
 	}
 	if (!bytes) {
 		struct stat status;
 		if (stat(path, &status) < 0 || access(path, R_OK) < 0) {
-			return fail(archive, -errno, NULL);
+			return fail(archive, -errno, nullptr);
 		}
 		if (S_ISDIR(status.st_mode)) {
 			return list_folder(archive);
@@ -141,16 +141,16 @@ static int read_zipped(struct archive *archive, uint64_t index, size_t limit_byt
 		       size_t *size)
 {
 	zip_stat_t status;
-	zip_file_t *file = NULL;
+	zip_file_t *file = nullptr;
 	if (zip_stat_index(archive->zip, index, 0, &status) < 0 ||
 	    !(file = zip_fopen_index(archive->zip, index, 0))) {
 		bool no_memory = zip_error_code_zip(zip_get_error(archive->zip)) == ZIP_ER_MEMORY;
 		return fail(archive, no_memory ? -ENOMEM : -EIO, zip_strerror(archive->zip));
 	}
 	int error = 0;
-	char *bytes = status.size <= limit_bytes ? malloc(status.size + 1) : NULL;
+	char *bytes = status.size <= limit_bytes ? malloc(status.size + 1) : nullptr;
 	if (!bytes) {
-		error = fail(archive, status.size <= limit_bytes ? -ENOMEM : -EFBIG, NULL);
+		error = fail(archive, status.size <= limit_bytes ? -ENOMEM : -EFBIG, nullptr);
 	} else if (zip_fread(file, bytes, status.size + 1) != (zip_int64_t)status.size ||
 		   zip_fread(file, bytes + status.size, 1) != 0) {
 		/* The checksum is compared only by a read that reaches the end. */
@@ -172,7 +172,7 @@ int archive_read(struct archive *archive, const struct archive_file *file, size_
 		error = read_zipped(archive, file->index, limit_bytes, data, size);
 	} else {
 		error = file_read(archive->folder, file->stored_name, limit_bytes, data, size);
-		fail(archive, error, NULL);
+		fail(archive, error, nullptr);
 	}
 	if (error == -EFBIG) {
 		snprintf(archive->cause, sizeof(archive->cause), "over the limit of %zu MiB",

@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-#define ARCHIVE_MAX_FILES 500000
-#define ARCHIVE_MAX_DEPTH 32
+constexpr int ARCHIVE_MAX_FILES = 500000;
+constexpr int ARCHIVE_MAX_DEPTH = 32;
 
 struct archive_file {
 	const char *name;        /* in lower case, with forward slashes */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define PALETTE_MAX_COLORS 256
+constexpr int PALETTE_MAX_COLORS = 256;
 
 void texture_crop(struct image *image, uint32_t x, uint32_t y, uint32_t width, uint32_t height)
 {
@@ -96,7 +96,7 @@ static bool load_region(struct stack *stack, const json_t *source, const char *k
 		}
 		uint32_t x[2];
 		uint32_t y[2];
-		if (stack_texture(stack, field_text(source, "resource", ""), image, NULL) &&
+		if (stack_texture(stack, field_text(source, "resource", ""), image, nullptr) &&
 		    region_span(source, region, false, image->width, x) &&
 		    region_span(source, region, true, image->height, y)) {
 			texture_crop(image, x[0], y[0], x[1], y[1]);
@@ -133,17 +133,17 @@ static bool load_permutation(struct stack *stack, const json_t *source, const ch
 					   field_text(source, "separator", "_"), "");
 		const char *palette = strncmp(key, stem.text, strlen(stem.text)) == 0
 					      ? field_text(json_object_get(source, "permutations"),
-							   key + strlen(stem.text), NULL)
-					      : NULL;
+							   key + strlen(stem.text), nullptr)
+					      : nullptr;
 		if (!texture || !palette) {
 			continue;
 		}
 		struct image from;
-		struct image to = {0};
-		bool loaded =
-			stack_texture(stack, field_text(source, "palette_key", ""), &from, NULL) &&
-			stack_texture(stack, palette, &to, NULL) &&
-			stack_texture(stack, texture, image, NULL);
+		struct image to = {};
+		bool loaded = stack_texture(stack, field_text(source, "palette_key", ""), &from,
+					    nullptr) &&
+			      stack_texture(stack, palette, &to, nullptr) &&
+			      stack_texture(stack, texture, image, nullptr);
 		if (loaded) {
 			recolor(image, &from, &to);
 		}
@@ -171,7 +171,7 @@ bool atlas_load(struct atlas *atlas, struct stack *stack, const char *key, struc
 	if (!atlas->sources) {
 		read_sources(atlas, stack);
 	}
-	*meta = NULL;
+	*meta = nullptr;
 	bool loaded = false;
 	for (size_t i = 0; key[0] && !loaded && i < json_array_size(atlas->sources); i++) {
 		const json_t *source = json_array_get(atlas->sources, i);

@@ -3,17 +3,17 @@
 
 #include "pack/stack.h"
 
-#define ATLAS_MAX_SOURCES 16384
+constexpr int ATLAS_MAX_SOURCES = 16384;
 
 struct atlas {
-	json_t *sources; /* of all packs, the one that wins first; NULL until first used */
+	json_t *sources; /* of all packs, the one that wins first; nullptr until first used */
 };
 
 void atlas_finish(struct atlas *atlas);
 
 /*
  * Loads a sprite's picture, all frames of it; false if there is none. A name that no source makes
- * is taken as a texture's. `meta` becomes its .mcmeta, the caller's to drop, or NULL.
+ * is taken as a texture's. `meta` becomes its .mcmeta, the caller's to drop, or nullptr.
  */
 bool atlas_load(struct atlas *atlas, struct stack *stack, const char *key, struct image *image,
 		json_t **meta);

@@ -45,7 +45,7 @@ static bool read_argument(enum attribute attribute, const json_t *holder, const 
 
 void attribute_changes_read(struct attribute_changes *changes, const json_t *file)
 {
-	*changes = (struct attribute_changes){0};
+	*changes = (struct attribute_changes){};
 	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
 		const json_t *holder = json_object_get(file, "attributes");
 		struct key key = key_join("minecraft:visual/", attribute_names[attribute], "");

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#define SWAMP_GRASS 0x6a7039
-#define SWAMP_PATCH 0x4c763c
-#define DARK_FOREST_GRASS 0x28340a
+constexpr int SWAMP_GRASS = 0x6a7039;
+constexpr int SWAMP_PATCH = 0x4c763c;
+constexpr int DARK_FOREST_GRASS = 0x28340a;
 
 struct biome {
 	uint32_t tints[TINT_COUNT];
@@ -17,11 +17,11 @@ static const struct {
 	const char *effect, *colormap;
 	uint32_t plains;
 } tint_sources[TINT_COUNT] = {
-	[TINT_FIXED] = {"", NULL, 0xffffff},
+	[TINT_FIXED] = {"", nullptr, 0xffffff},
 	[TINT_GRASS] = {"grass_color", "colormap/grass", 0x91bd59},
 	[TINT_FOLIAGE] = {"foliage_color", "colormap/foliage", 0x77ab2f},
 	[TINT_DRY_FOLIAGE] = {"dry_foliage_color", "colormap/dry_foliage", 0xa37546},
-	[TINT_WATER] = {"water_color", NULL, 0x3f76e4},
+	[TINT_WATER] = {"water_color", nullptr, 0x3f76e4},
 };
 
 /* As 0xRRGGBB. */

@@ -8,18 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ALL_FACES ((1 << FACE_COUNT) - 1)
-#define BLOCK_MAX_QUADS 65536
-#define MAX_WEIGHT 1000000
-#define KIN_PLACEHOLDER 1
-#define KIN_BARS 2
+constexpr int ALL_FACES = (1 << FACE_COUNT) - 1;
+constexpr int BLOCK_MAX_QUADS = 65536;
+constexpr int MAX_WEIGHT = 1'000'000;
+constexpr int KIN_PLACEHOLDER = 1;
+constexpr int KIN_BARS = 2;
 /* The mean side of its bounds from which the game counts a block as solid. */
-#define SOLID_SIZE 0.729f
+constexpr float SOLID_SIZE = 0.729f;
 
 /* What all states of one block share. */
 struct block_kind {
 	struct block_facts facts;
-	struct stack_file *file; /* its topmost blockstate file, or NULL */
+	struct stack_file *file; /* its topmost blockstate file, or nullptr */
 	uint16_t kin;
 	bool reported;
 };
@@ -80,7 +80,7 @@ static struct block_kind *load_kind(struct pack *pack, const struct block_state 
 	kind = arena_alloc(&pack->arena, sizeof(*kind));
 	if (!kind || block_facts_init(&kind->facts, &pack->arena, &pack->facts, state->name) < 0 ||
 	    map_put(&pack->block_kinds, hash, kind) < 0) {
-		return NULL;
+		return nullptr;
 	}
 	kind->file = find_blockstate(pack, state->name);
 	if (!kind->file || kind->file->level == 0) {
@@ -102,7 +102,7 @@ static const char *select_parts(struct pack *pack, const struct block_kind *kind
 		int error = blockstate_select(json, state, parts);
 		if (error != -ENOENT) {
 			return error ? "over the limit of 256 parts, or of 32 nested conditions"
-				     : NULL;
+				     : nullptr;
 		}
 		problem = json ? "its blockstate file has no variant for it" : problem;
 	}
@@ -114,7 +114,7 @@ static const struct baked_model *bake_entry(struct assembly *assembly, const jso
 	static const struct baked_model unnamed = {.problem = "a variant names no model"};
 	static const struct baked_model too_large = {
 		.problem = "over the limit of 1024 models or 65536 faces a state"};
-	const char *name = field_text(entry, "model", NULL);
+	const char *name = field_text(entry, "model", nullptr);
 	struct model_pose pose = assembly->pose;
 	pose.turns[0] = field_turns(entry, "x");
 	pose.turns[1] = field_turns(entry, "y");
@@ -147,7 +147,7 @@ static const char *add_part(struct assembly *assembly, const json_t *part)
 	size_t count = json_is_array(part) ? json_array_size(part) : 1;
 	struct model *models =
 		count > 1 ? arena_alloc(&assembly->pack->arena, count * sizeof(*models))
-			  : &(struct model){0};
+			  : &(struct model){};
 	if (!count || !models) {
 		return count ? pack_no_memory(assembly->pack) : "a variant lists no model";
 	}
@@ -155,7 +155,7 @@ static const char *add_part(struct assembly *assembly, const json_t *part)
 	memset(cover, 0xff, sizeof(cover));
 	uint8_t closed_faces = ALL_FACES;
 	uint32_t total_weight = 0;
-	const struct baked_model *baked = NULL;
+	const struct baked_model *baked = nullptr;
 	for (size_t i = 0; i < count; i++) {
 		const json_t *entry = json_is_array(part) ? json_array_get(part, i) : part;
 		baked = bake_entry(assembly, entry);
@@ -183,7 +183,7 @@ static const char *add_part(struct assembly *assembly, const json_t *part)
 	} else {
 		assembly->fixed[assembly->fixed_count++] = baked;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static int join_fixed_parts(struct assembly *assembly)
@@ -260,7 +260,7 @@ static void infer_from_shape(struct assembly *assembly)
 	}
 }
 
-/* Returns why the state cannot be drawn, or NULL. */
+/* Returns why the state cannot be drawn, or nullptr. */
 static const char *assemble(struct assembly *assembly, const struct blockstate_parts *parts)
 {
 	struct pack *pack = assembly->pack;
@@ -272,7 +272,7 @@ static const char *assemble(struct assembly *assembly, const struct blockstate_p
 		}
 	}
 	if (!assembly->quad_count) {
-		return NULL;
+		return nullptr;
 	}
 	block->flags |= parts->multipart ? BLOCK_MULTIPART : 0;
 	bool shifts = block->offset_xz != 0 || block->offset_y != 0;
@@ -292,7 +292,7 @@ static const char *assemble(struct assembly *assembly, const struct blockstate_p
 	} else if (model->quad_count) {
 		block->particle = pack->shapes[model->quads[0].shape].sprite;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool fact_is(const char *fact, const char *value)
@@ -302,7 +302,7 @@ static bool fact_is(const char *fact, const char *value)
 
 static uint8_t level_of(const char *text, uint8_t fallback)
 {
-	long level = text ? strtol(text, NULL, 10) : fallback;
+	long level = text ? strtol(text, nullptr, 10) : fallback;
 	return (uint8_t)CLAMP(level, 0, 15);
 }
 
@@ -316,7 +316,7 @@ static void set_tint(struct block *block, const char *fact)
 			return;
 		}
 	}
-	block->tint_color = rgba_of_rgb(fact ? (uint32_t)strtoul(fact, NULL, 16) : 0xffffff);
+	block->tint_color = rgba_of_rgb(fact ? (uint32_t)strtoul(fact, nullptr, 16) : 0xffffff);
 }
 
 static void set_flag(struct block *block, enum block_flag flag, const char *fact)
@@ -361,13 +361,13 @@ static void set_kin(struct pack *pack, struct block_kind *kind, struct block *bl
 	block->kin_faces = fact_is(fact, "vertical") ? 1 << FACE_DOWN | 1 << FACE_UP : ALL_FACES;
 }
 
-/* NULL if memory ran out on the way. */
+/* nullptr if memory ran out on the way. */
 static const struct block *bake_block(struct pack *pack, const struct block_state *state)
 {
 	uint32_t shortages = pack->stack.shortages;
 	struct block_kind *kind = load_kind(pack, state);
 	if (!kind) {
-		return NULL;
+		return nullptr;
 	}
 	const char *facts[FACT_COUNT];
 	block_facts_read(&kind->facts, state, facts);
@@ -375,9 +375,11 @@ static const struct block *bake_block(struct pack *pack, const struct block_stat
 		.pack = pack,
 		.block = {.emission = level_of(facts[FACT_EMISSION], 0),
 			  .tint_color = UINT32_MAX,
-			  .offset_xz =
-				  facts[FACT_OFFSET_XZ] ? strtof(facts[FACT_OFFSET_XZ], NULL) : 0,
-			  .offset_y = facts[FACT_OFFSET_Y] ? strtof(facts[FACT_OFFSET_Y], NULL) : 0,
+			  .offset_xz = facts[FACT_OFFSET_XZ]
+					       ? strtof(facts[FACT_OFFSET_XZ], nullptr)
+					       : 0,
+			  .offset_y =
+				  facts[FACT_OFFSET_Y] ? strtof(facts[FACT_OFFSET_Y], nullptr) : 0,
 			  .seed_face = (uint8_t)face_named(facts[FACT_SEED_FROM]),
 			  .particle = SPRITE_NONE},
 		.pose = {.emission = level_of(facts[FACT_GLOW], 0)},
@@ -385,7 +387,7 @@ static const struct block *bake_block(struct pack *pack, const struct block_stat
 		.low = {1, 1, 1},
 	};
 	bool by_entity = fact_is(facts[FACT_DRAWN], "entity");
-	const char *problem = NULL;
+	const char *problem = nullptr;
 	if (!facts[FACT_DRAWN] || (by_entity && kind->file)) {
 		struct blockstate_parts parts;
 		problem = select_parts(pack, kind, state, &parts);
@@ -393,7 +395,7 @@ static const struct block *bake_block(struct pack *pack, const struct block_stat
 	}
 	struct block *block = arena_alloc(&pack->arena, sizeof(*block));
 	if (!block || shortages != pack->stack.shortages) {
-		return NULL;
+		return nullptr;
 	}
 	*block = problem ? pack->placeholder : assembly.block;
 	block->problem = problem;

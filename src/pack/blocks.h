@@ -8,8 +8,6 @@
 #include "base/image.h"
 #include "base/pos.h"
 
-#include <stdbool.h>
-
 struct pack;
 
 enum layer {
@@ -19,10 +17,10 @@ enum layer {
 	LAYER_COUNT
 };
 
-#define SPRITE_WHITE 0    /* plain opaque white, for flat colours */
-#define SPRITE_LIMIT 2048 /* the layers of a texture array on the smallest GPU */
-#define SPRITE_NONE 0xffff
-#define SHAPE_LIMIT 0x30000
+constexpr int SPRITE_WHITE = 0;    /* plain opaque white, for flat colours */
+constexpr int SPRITE_LIMIT = 2048; /* the layers of a texture array on the smallest GPU */
+constexpr int SPRITE_NONE = 0xffff;
+constexpr int SHAPE_LIMIT = 0x30000;
 
 /*
  * The geometry of one quad, in the form that shaders read (six 16-byte texels). Corners are
@@ -117,7 +115,7 @@ struct block {
 	uint32_t part_count;
 	uint16_t flags;     /* enum block_flag */
 	uint8_t full_faces; /* bit f: side f is wholly covered by opaque faces */
-	/* Opaque cover of each side, for sides that are partly covered; NULL if it has none. */
+	/* Opaque cover of each side, for sides that are partly covered; nullptr if it has none. */
 	const struct face_cover *cover[FACE_COUNT];
 	/* Blocks with the same non-zero kin hide the sides in `kin_faces` from each other. */
 	uint16_t kin;
@@ -133,10 +131,10 @@ struct block {
 	uint8_t seed_face; /* enum face: models are chosen as at the neighbour there, its other half
 			    */
 	uint16_t particle; /* the sprite that stands for the whole block, or SPRITE_NONE */
-	const char *problem; /* why it is a BLOCK_PLACEHOLDER; otherwise NULL */
+	const char *problem; /* why it is a BLOCK_PLACEHOLDER; otherwise nullptr */
 };
 
-/* Never NULL. The first call for a state bakes it, and may wait; later ones are one load. */
+/* Never nullptr. The first call for a state bakes it, and may wait; later ones are one load. */
 const struct block *pack_block(struct pack *pack, state_id state);
 
 /*

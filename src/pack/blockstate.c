@@ -14,7 +14,7 @@ static struct span split(struct span *rest, char separator)
 {
 	const char *end = memchr(rest->text, separator, rest->length);
 	struct span first = {rest->text, end ? (size_t)(end - rest->text) : rest->length};
-	size_t taken = first.length + (end != NULL);
+	size_t taken = first.length + (end != nullptr);
 	*rest = (struct span){rest->text + taken, rest->length - taken};
 	while (first.length && first.text[0] == ' ') {
 		first = (struct span){first.text + 1, first.length - 1};

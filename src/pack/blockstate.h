@@ -4,9 +4,9 @@
 #include "anvil/states.h"
 #include "pack/fields.h"
 
-#define BLOCKSTATE_MAX_PARTS 256
-#define BLOCKSTATE_MAX_MODELS 1024 /* over all of a state's parts */
-#define BLOCKSTATE_MAX_NESTING 32
+constexpr int BLOCKSTATE_MAX_PARTS = 256;
+constexpr int BLOCKSTATE_MAX_MODELS = 1024; /* over all of a state's parts */
+constexpr int BLOCKSTATE_MAX_NESTING = 32;
 
 struct blockstate_parts {
 	const json_t *parts[BLOCKSTATE_MAX_PARTS]; /* each one model, or a list to choose from */

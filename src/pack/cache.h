@@ -7,8 +7,6 @@
 
 #include "base/map.h"
 
-#include <stdbool.h>
-
 struct pack;
 
 struct claim {
@@ -18,7 +16,7 @@ struct claim {
 	uint32_t shortages; /* the stack's, when it was made */
 };
 
-/* The entry; or NULL, and then the caller makes it and settles the claim. */
+/* The entry; or nullptr, and then the caller makes it and settles the claim. */
 void *cache_claim(struct pack *pack, struct claim *claim, struct map *cache, uint64_t key);
-/* False if it is not entered: it is NULL, or memory ran out and the next use is to try again. */
+/* False if it is not entered: it is nullptr, or memory ran out and the next use is to try again. */
 bool cache_settle(struct pack *pack, struct claim *claim, void *value);

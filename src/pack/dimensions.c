@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#define NOON 6000
+constexpr int NOON = 6000;
 
 struct known_dimension {
 	uint64_t key;
@@ -62,7 +62,7 @@ static void read_look(struct dimension_look *look, const json_t *json)
 	}
 
 	/* A type with attributes has the Nether's thick fog, or clouds, only if it says so. */
-	bool has_attributes = json_object_get(json, "attributes") != NULL;
+	bool has_attributes = json_object_get(json, "attributes") != nullptr;
 	look->ignores_biomes = preset == DIMENSION_SKY_END;
 	set_preset(&look->attributes, look->sky);
 	if (has_attributes) {
@@ -89,7 +89,7 @@ static const struct dimension_look *load_look(struct pack *pack, uint64_t key, c
 	if (!known) {
 		return &pack->plain_look;
 	}
-	json_t *json = NULL;
+	json_t *json = nullptr;
 	for (int i = 0; i < 2 && !json; i++) {
 		struct key path = key_path("data", "dimension_type/", i ? fallback : type, ".json");
 		json = stack_json(&pack->stack, path.text);
@@ -103,7 +103,7 @@ static const struct dimension_look *load_look(struct pack *pack, uint64_t key, c
 
 void pack_dimensions_init(struct pack *pack)
 {
-	read_look(&pack->plain_look, NULL);
+	read_look(&pack->plain_look, nullptr);
 }
 
 const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type,

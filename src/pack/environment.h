@@ -3,8 +3,6 @@
 
 #include "anvil/states.h"
 
-#include <stdbool.h>
-
 struct pack;
 
 /* The game's visual attributes, before the time of day. */
@@ -44,7 +42,8 @@ struct dimension_look {
 	int32_t fixed_time;  /* in ticks, or -1 where days pass */
 };
 
-/* Never NULL; lives as long as the pack. `fallback` is the type to take if no pack has `type`. */
+/* Never nullptr; lives as long as the pack. `fallback` is the type to take if no pack has `type`.
+ */
 const struct dimension_look *pack_dimension_look(struct pack *pack, const char *type,
 						 const char *fallback);
 /* Changes a dimension's attributes as a biome does. */

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define MAX_ROWS_A_BLOCK 64
+constexpr int MAX_ROWS_A_BLOCK = 64;
 
 enum column {
 	COLUMN_FACT,

@@ -29,6 +29,6 @@ struct block_facts {
 
 int block_facts_init(struct block_facts *facts, struct arena *arena, const struct table *table,
 		     const char *name);
-/* Each fact's value for a state of that block; NULL where the table has none. */
+/* Each fact's value for a state of that block; nullptr where the table has none. */
 void block_facts_read(const struct block_facts *facts, const struct block_state *state,
 		      const char *values[FACT_COUNT]);

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NUMBER_LIMIT 1e9
-#define PATTERN_MAX_BYTES 256
-#define PATTERN_MAX_REPEATS 8
+constexpr double NUMBER_LIMIT = 1e9;
+constexpr int PATTERN_MAX_BYTES = 256;
+constexpr int PATTERN_MAX_REPEATS = 8;
 
 static void finish_key(struct key *key, int length)
 {
@@ -128,7 +128,7 @@ enum face face_named(const char *text)
 
 enum face field_face(const json_t *object, const char *name)
 {
-	return face_named(field_text(object, name, NULL));
+	return face_named(field_text(object, name, nullptr));
 }
 
 const char *field_type(const json_t *object, const char *name)
@@ -145,7 +145,7 @@ bool value_color(const json_t *value, uint32_t *argb)
 	if (json_is_integer(value)) {
 		*argb = (uint32_t)json_integer_value(value);
 	} else if (text && text[0] == '#' && (strlen(text) == 7 || strlen(text) == 9)) {
-		*argb = (uint32_t)strtoul(text + 1, NULL, 16) | (text[7] ? 0 : 0xff000000);
+		*argb = (uint32_t)strtoul(text + 1, nullptr, 16) | (text[7] ? 0 : 0xff000000);
 	} else if (read_numbers(value, parts, json_array_size(value) == 4 ? 4 : 3)) {
 		for (size_t i = 0; i < 4; i++) {
 			float part = CLAMP(parts[(i + 3) % 4], 0.0f, 1.0f);
@@ -190,14 +190,14 @@ static int compile(regex_t *regex, const char *java)
 int key_pattern_init(struct key_pattern *pattern, const json_t *object)
 {
 	static const char *const names[] = {"namespace", "path"};
-	*pattern = (struct key_pattern){0};
+	*pattern = (struct key_pattern){};
 	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-		const char *text = field_text(object, names[i], NULL);
+		const char *text = field_text(object, names[i], nullptr);
 		if (text && compile(&pattern->parts[i], text) < 0) {
 			key_pattern_finish(pattern);
 			return -EINVAL;
 		}
-		pattern->present[i] = text != NULL;
+		pattern->present[i] = text != nullptr;
 	}
 	return 0;
 }
@@ -219,6 +219,6 @@ bool key_pattern_matches(const struct key_pattern *pattern, const char *name, ch
 	}
 	char space[KEY_BYTES];
 	snprintf(space, sizeof(space), "%.*s", (int)(end - name), name);
-	return (!pattern->present[0] || regexec(&pattern->parts[0], space, 0, NULL, 0) == 0) &&
-	       (!pattern->present[1] || regexec(&pattern->parts[1], end + 1, 0, NULL, 0) == 0);
+	return (!pattern->present[0] || regexec(&pattern->parts[0], space, 0, nullptr, 0) == 0) &&
+	       (!pattern->present[1] || regexec(&pattern->parts[1], end + 1, 0, nullptr, 0) == 0);
 }

@@ -5,9 +5,8 @@
 
 #include <jansson.h>
 #include <regex.h>
-#include <stdbool.h>
 
-#define KEY_BYTES 512
+constexpr int KEY_BYTES = 512;
 
 /* A resource's name or path. One too long to hold is empty, and so names nothing. */
 struct key {
@@ -21,7 +20,7 @@ struct key key_full(const char *name);
 /* "assets/minecraft/models/block/stone.json" from "assets", "models/", "block/stone", ".json". */
 struct key key_path(const char *root, const char *folder, const char *name, const char *suffix);
 
-/* These accept NULL for `object`, and give `fallback` for a missing or unusable value. */
+/* These accept nullptr for `object`, and give `fallback` for a missing or unusable value. */
 const char *field_text(const json_t *object, const char *name, const char *fallback);
 bool field_flag(const json_t *object, const char *name, bool fallback);
 float field_number(const json_t *object, const char *name, float fallback);
@@ -37,7 +36,7 @@ const char *field_type(const json_t *object, const char *name);
 /* "#rrggbb", "#aarrggbb", an integer or a list of fractions, as ARGB. False leaves `argb` alone. */
 bool value_color(const json_t *value, uint32_t *argb);
 const char *face_name(enum face face);
-/* FACE_NONE for NULL, and for what is no direction. */
+/* FACE_NONE for nullptr, and for what is no direction. */
 enum face face_named(const char *text);
 
 /* {namespace, path}: two regular expressions, each of which may be absent. */

@@ -7,10 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BABY_SCALE 0.5f
-#define BABY_HEAD_SCALE 1.6f
-#define FRONT_FACE 0
-#define INSET_TEXELS (1.0f / 512) /* so that rounding never reaches the next face's texels */
+constexpr float BABY_SCALE = 0.5f;
+constexpr float BABY_HEAD_SCALE = 1.6f;
+constexpr int FRONT_FACE = 0;
+constexpr float INSET_TEXELS =
+	1.0f / 512; /* so that rounding never reaches the next face's texels */
 
 struct maker {
 	struct figure_draft *draft;
@@ -41,7 +42,7 @@ static const struct {
 	{{0, 2, 3, 1}, 0, 1, 0, 1}, {{5, 7, 6, 4}, 1, 2, 0, 1}, {{4, 6, 2, 0}, 0, 0, 2, 1},
 	{{1, 3, 7, 5}, 1, 1, 2, 1}, {{4, 0, 1, 5}, 0, 1, 0, 2}, {{6, 2, 3, 7}, 1, 1, 0, 2},
 };
-#define BOTTOM_FACE 5 /* the one that the layout stores mirrored */
+constexpr int BOTTOM_FACE = 5; /* the one that the layout stores mirrored */
 
 static void face_uv(const struct maker *maker, const struct box *box, size_t face, int corner,
 		    float uv[2])
@@ -99,15 +100,15 @@ static void add_box(const struct maker *maker, const struct box *box, mat4s pose
 static float option_number(const char *options, const char *name, float fallback)
 {
 	const char *at = strstr(options, name);
-	return at ? strtof(at + strlen(name), NULL) : fallback;
+	return at ? strtof(at + strlen(name), nullptr) : fallback;
 }
 
 static uint32_t plain_color(const struct maker *maker, const char *text)
 {
 	if (text[0] == '*') {
-		return color_darkened(maker->style.color, text[1] ? strtof(text + 1, NULL) : 1);
+		return color_darkened(maker->style.color, text[1] ? strtof(text + 1, nullptr) : 1);
 	}
-	return color_of_rgb((uint32_t)strtoul(text, NULL, 16));
+	return color_of_rgb((uint32_t)strtoul(text, nullptr, 16));
 }
 
 static void add_box_row(const struct maker *maker, const char *const *field, mat4s part, float grow)
@@ -116,7 +117,7 @@ static void add_box_row(const struct maker *maker, const char *const *field, mat
 	if (strcmp(field[maker->style.plain ? 3 : 1], "-") == 0) {
 		return;
 	}
-	float numbers[6] = {0};
+	float numbers[6] = {};
 	pose_read_numbers(field[2], numbers, ARRAY_LEN(numbers));
 	struct box box = {.grow = grow + option_number(options, "grow=", 0),
 			  .color = maker->style.plain ? plain_color(maker, field[3]) : COLOR_WHITE,
@@ -140,12 +141,12 @@ static void add_box_row(const struct maker *maker, const char *const *field, mat
 
 static mat4s jointed(mat4s parent, const char *pivot, const char *angles, const char *scale)
 {
-	float at[3] = {0};
-	float turn[3] = {0};
+	float at[3] = {};
+	float turn[3] = {};
 	pose_read_numbers(pivot, at, 3);
 	pose_read_numbers(angles, turn, 3);
 	mat4s pose = pose_turn(pose_move(parent, at[0], at[1], at[2]), turn[0], turn[1], turn[2]);
-	return scale[0] ? pose_scale(pose, strtof(scale, NULL)) : pose;
+	return scale[0] ? pose_scale(pose, strtof(scale, nullptr)) : pose;
 }
 
 static size_t find_figure(const struct table *table, const char *name)
@@ -197,7 +198,7 @@ void figure_from_boxes(struct figure_draft *draft, const struct table *table, co
 			      table,
 			      style,
 			      skin,
-			      strtof(field[2], NULL),
+			      strtof(field[2], nullptr),
 			      jointed(blocks, field[3][0] ? field[3] : "0 24 0",
 				      field[4][0] ? field[4] : "180 0 0", field[5])};
 	maker.root = pose_stretch(maker.root, style.reflected ? -1 : 1, 1, 1);

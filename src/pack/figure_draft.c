@@ -6,8 +6,8 @@
 #include <cglm/struct.h>
 #include <string.h>
 
-#define SOLID_ALPHA 26 /* the least that the shader keeps */
-#define TOLERANCE 1e-5f
+constexpr int SOLID_ALPHA = 26; /* the least that the shader keeps */
+constexpr float TOLERANCE = 1e-5f;
 
 void figure_begin(struct figure_draft *draft)
 {

@@ -3,9 +3,9 @@
 
 #include "base/util.h"
 
-#define OUTLINE_MAX_SIDE 32
-#define OUTLINE_FRONT (8.5f / 16)
-#define OUTLINE_BACK (7.5f / 16)
+constexpr int OUTLINE_MAX_SIDE = 32;
+constexpr float OUTLINE_FRONT = 8.5f / 16;
+constexpr float OUTLINE_BACK = 7.5f / 16;
 
 static void add_shape(struct figure_draft *draft, const struct quad_shape *shape, uint16_t sprite,
 		      uint32_t color)

@@ -42,15 +42,15 @@ struct figures *figures_create(struct pack *pack)
 {
 	struct figures *figures = calloc(1, sizeof(*figures));
 	if (!figures) {
-		return NULL;
+		return nullptr;
 	}
 	figures->references = 1;
 	figures->skin_count = SKIN_PLAIN + 1;
 	figures->pack = pack_retain(pack);
-	pthread_mutex_init(&figures->lock, NULL);
+	pthread_mutex_init(&figures->lock, nullptr);
 	if (table_load(&figures->boxes, &figures->arena, "data/figures.tsv") < 0) {
 		figures_release(figures);
-		return NULL;
+		return nullptr;
 	}
 	return figures;
 }
@@ -135,7 +135,7 @@ static struct figure *keep_draft(struct figures *figures, const struct figure_re
 	}
 	figure = arena_alloc(&figures->arena, sizeof(*figure) + bytes);
 	if (!figure || map_put(&figures->by_key, key, figure) < 0) {
-		return NULL;
+		return nullptr;
 	}
 	*figure = (struct figure){key, (uint16_t)figures->count, draft->translucent, draft->needs,
 				  .quad_count = draft->quad_count};
@@ -158,7 +158,8 @@ static const struct figure *intern(struct figures *figures, const struct figure_
 	if (!figure && has_room(figures, figures->count, FIGURE_LIMIT)) {
 		make_draft(figures, request);
 		figure = keep_draft(figures, request);
-		figure = figure && map_put(&figures->by_request, key, figure) == 0 ? figure : NULL;
+		figure = figure && map_put(&figures->by_request, key, figure) == 0 ? figure
+										   : nullptr;
 	}
 	pthread_mutex_unlock(&figures->lock);
 	return figure;

@@ -8,11 +8,11 @@
 #include "pack/pack.h"
 #include "pack/text.h"
 
-#define FIGURE_LIMIT 16384
-#define FIGURE_MAX_QUADS 2048
-#define SKIN_LIMIT 16384
-#define SKIN_PLAIN 0 /* white */
-#define COLOR_WHITE 0xffffffffu
+constexpr int FIGURE_LIMIT = 16384;
+constexpr int FIGURE_MAX_QUADS = 2048;
+constexpr int SKIN_LIMIT = 16384;
+constexpr int SKIN_PLAIN = 0; /* white */
+constexpr unsigned COLOR_WHITE = 0xffffffffu;
 
 enum figure_mapping {
 	MAPPING_SKIN,        /* u and v span the instance's skin from 0 to 1 */
@@ -64,14 +64,14 @@ struct figure_style {
 
 struct figures;
 
-/* Retains the pack. NULL when out of memory. */
+/* Retains the pack. nullptr when out of memory. */
 struct figures *figures_create(struct pack *pack);
-/* Both accept NULL. */
+/* Both accept nullptr. */
 struct figures *figures_retain(struct figures *figures);
 void figures_release(struct figures *figures);
 struct pack *figures_pack(const struct figures *figures);
 
-/* These give NULL for what has no quads, past the limits, and when out of memory. */
+/* These give nullptr for what has no quads, past the limits, and when out of memory. */
 const struct figure *figures_named(struct figures *figures, const char *name,
 				   struct figure_style style);
 /* These three fill the cell from 0 to 1. */

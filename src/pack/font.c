@@ -6,14 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-#define CODE_POINT_LIMIT 0x110000
-#define PAGE_GLYPHS 256
-#define MAX_PROVIDERS 16384
-#define MAX_REFERENCE_DEPTH 8
-#define GRID_SIDE 16
-#define SPACE_ADVANCE 4
-#define BOX_WIDTH 5
-#define BOX_HEIGHT 8
+constexpr int CODE_POINT_LIMIT = 0x110000;
+constexpr int PAGE_GLYPHS = 256;
+constexpr int MAX_PROVIDERS = 16384;
+constexpr int MAX_REFERENCE_DEPTH = 8;
+constexpr int GRID_SIDE = 16;
+constexpr int SPACE_ADVANCE = 4;
+constexpr int BOX_WIDTH = 5;
+constexpr int BOX_HEIGHT = 8;
 
 struct font {
 	const struct glyph **pages[CODE_POINT_LIMIT / PAGE_GLYPHS];
@@ -33,8 +33,8 @@ struct font_loader {
 static const struct glyph *find_glyph(const struct font *font, uint32_t code_point)
 {
 	const struct glyph **page =
-		code_point < CODE_POINT_LIMIT ? font->pages[code_point / PAGE_GLYPHS] : NULL;
-	return page ? page[code_point % PAGE_GLYPHS] : NULL;
+		code_point < CODE_POINT_LIMIT ? font->pages[code_point / PAGE_GLYPHS] : nullptr;
+	return page ? page[code_point % PAGE_GLYPHS] : nullptr;
 }
 
 /* The first provider of a code point keeps it. */
@@ -48,7 +48,7 @@ static void add_glyph(struct font_loader *loader, uint32_t code_point, const str
 	if (!*page) {
 		*page = arena_alloc(arena, PAGE_GLYPHS * sizeof(**page));
 	}
-	const struct glyph *copy = *page ? arena_copy(arena, glyph, sizeof(*glyph)) : NULL;
+	const struct glyph *copy = *page ? arena_copy(arena, glyph, sizeof(*glyph)) : nullptr;
 	if (copy) {
 		(*page)[code_point % PAGE_GLYPHS] = copy;
 	} else {
@@ -105,7 +105,7 @@ static void add_bitmap(struct font_loader *loader, const json_t *provider)
 	for (uint32_t row = 0; row < json_array_size(rows); row++) {
 		const char *text = json_string_value(json_array_get(rows, row));
 		const char *end =
-			text ? text + json_string_length(json_array_get(rows, row)) : NULL;
+			text ? text + json_string_length(json_array_get(rows, row)) : nullptr;
 		for (uint32_t column = 0; column < columns && text != end; column++) {
 			uint32_t code_point = text_decode(&text, end);
 			if (code_point && !find_glyph(loader->font, code_point) &&
@@ -199,7 +199,7 @@ static const struct font *load_font(struct pack *pack)
 	struct font_loader loader = {.pack = pack,
 				     .font = arena_alloc(&pack->arena, sizeof(struct font))};
 	if (!loader.font) {
-		return NULL;
+		return nullptr;
 	}
 	draw_missing_glyph(loader.font);
 	add_font(&loader, "default", 0);

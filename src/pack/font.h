@@ -6,13 +6,13 @@
 
 #include "base/image.h"
 
-#define FONT_LINE_HEIGHT 9
-#define FONT_ASCENT 7
+constexpr int FONT_LINE_HEIGHT = 9;
+constexpr int FONT_ASCENT = 7;
 
 struct pack;
 
 struct glyph {
-	const struct image *image;    /* owned by the pack; NULL for a space */
+	const struct image *image;    /* owned by the pack; nullptr for a space */
 	uint32_t x, y, width, height; /* in texels of the image, from its top left */
 	float scale;                  /* font pixels a texel */
 	float ascent;                 /* from the rectangle's top down to the baseline */
@@ -20,7 +20,7 @@ struct glyph {
 };
 
 /*
- * Never NULL: a code point that no font has gets a hollow box. Lives as long as the pack. The first
- * call loads the font; later ones take no lock and allocate nothing.
+ * Never nullptr: a code point that no font has gets a hollow box. Lives as long as the pack. The
+ * first call loads the font; later ones take no lock and allocate nothing.
  */
 const struct glyph *pack_glyph(struct pack *pack, uint32_t code_point);

@@ -14,7 +14,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define SPRITE_MISSING 1
+constexpr int SPRITE_MISSING = 1;
 
 struct pack {
 	atomic_uint references;
@@ -55,11 +55,12 @@ static inline uint32_t rgba_of_rgb(uint32_t rgb)
 
 /* Notes that memory ran out, so that nothing made meanwhile is cached, and returns that as text. */
 const char *pack_no_memory(struct pack *pack);
-/* Text that lives as long as the pack. Never NULL. */
-const char *pack_format(struct pack *pack, const char *format, ...) PRINTF_LIKE(2);
-/* Takes over a document and keeps it as long as the pack. NULL for NULL, or without memory. */
+/* Text that lives as long as the pack. Never nullptr. */
+PRINTF_LIKE(2) const char *pack_format(struct pack *pack, const char *format, ...);
+/* Takes over a document and keeps it as long as the pack. nullptr for nullptr, or without memory.
+ */
 const json_t *pack_keep(struct pack *pack, json_t *json);
-/* A file parsed once, and kept as long as the pack. NULL if it cannot be parsed. */
+/* A file parsed once, and kept as long as the pack. nullptr if it cannot be parsed. */
 const json_t *pack_document(struct pack *pack, struct stack_file *file);
 
 int pack_textures_init(struct pack *pack);

@@ -47,7 +47,7 @@ static int best_first(const void *first, const void *second)
 		return is_release(a) ? -1 : 1;
 	}
 	/* Without the rest of the path, so that 1.21 comes before 1.21.4. */
-	char versions[2][NAME_MAX + 1] = {{0}};
+	char versions[2][NAME_MAX + 1] = {{}};
 	memcpy(versions[0], a, MIN(strcspn(a, "/"), (size_t)NAME_MAX));
 	memcpy(versions[1], b, MIN(strcspn(b, "/"), (size_t)NAME_MAX));
 	int order = strverscmp(versions[1], versions[0]);
@@ -56,7 +56,7 @@ static int best_first(const void *first, const void *second)
 
 void launcher_find_jars(struct launcher_jars *jars)
 {
-	*jars = (struct launcher_jars){0};
+	*jars = (struct launcher_jars){};
 	for (size_t i = 0; i < ARRAY_LEN(places); i++) {
 		const char *base = getenv(places[i].variable);
 		char pattern[PATH_MAX * 3];
@@ -69,7 +69,7 @@ void launcher_find_jars(struct launcher_jars *jars)
 			*out++ = *at;
 		}
 		stpcpy(stpcpy(out, "/"), places[i].pattern);
-		glob(pattern, GLOB_BRACE | GLOB_APPEND, NULL, &jars->found);
+		glob(pattern, GLOB_BRACE | GLOB_APPEND, nullptr, &jars->found);
 	}
 	jars->paths = jars->found.gl_pathv;
 	jars->count = jars->found.gl_pathc;

@@ -9,7 +9,7 @@ VECTOR_CLONES static void halve(const uint8_t *from, size_t side, uint8_t *to)
 	for (size_t y = 0; y < side; y += 2) {
 		for (size_t x = 0; x < side; x += 2, to += 4) {
 			const uint8_t *upper = from + (y * side + x) * 4;
-			struct texel_sum sum = {0};
+			struct texel_sum sum = {};
 			texel_sum_add(&sum, upper, 1);
 			texel_sum_add(&sum, upper + 4, 1);
 			texel_sum_add(&sum, upper + side * 4, 1);
@@ -33,7 +33,7 @@ static void enlarge(const uint8_t *from, size_t side, uint8_t *to)
 /* The cutoff that lets through the number of texels nearest to the wanted one. */
 static uint32_t find_cutoff(const uint8_t *pixels, size_t count, float wanted)
 {
-	uint32_t histogram[256] = {0};
+	uint32_t histogram[256] = {};
 	for (size_t i = 0; i < count; i++) {
 		histogram[pixels[i * 4 + 3]]++;
 	}

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* A cutout shows where its alpha is at least this. */
-#define MIPMAP_CUTOFF 128
+constexpr int MIPMAP_CUTOFF = 128;
 
 typedef float texel_floats __attribute__((vector_size(16)));
 typedef int32_t texel_ints __attribute__((vector_size(16)));

@@ -3,11 +3,11 @@
 
 #include "pack/internal.h"
 
-#define MODEL_MAX_ELEMENTS 8192
-#define MODEL_MAX_DEPTH 64 /* of parents, and of texture slots that name others */
+constexpr int MODEL_MAX_ELEMENTS = 8192;
+constexpr int MODEL_MAX_DEPTH = 64; /* of parents, and of texture slots that name others */
 
 struct element_face {
-	const char *texture; /* a slot's name; NULL if the face is absent */
+	const char *texture; /* a slot's name; nullptr if the face is absent */
 	float uv[4];
 	bool has_uv, tinted;
 	uint8_t turns;     /* quarter turns of the texture */
@@ -33,9 +33,9 @@ struct resolved_model {
 	bool ambient_occlusion;
 };
 
-/* Returns why it cannot be drawn, or NULL. */
+/* Returns why it cannot be drawn, or nullptr. */
 const char *model_resolve(struct pack *pack, const char *name, struct resolved_model *model);
-/* The texture in a slot, or NULL. */
+/* The texture in a slot, or nullptr. */
 const char *model_texture(const struct resolved_model *model, const char *slot, bool *translucent);
 /* Turns a matrix further about one axis, counter-clockwise seen from that axis's positive end. */
 void model_rotate(float (*matrix)[3], int axis, float degrees);
@@ -50,14 +50,14 @@ struct model_pose {
 struct baked_model {
 	struct model model;
 	const char *problem;  /* why it cannot be drawn; then the rest means nothing */
-	const char *particle; /* a texture's name, or NULL */
+	const char *particle; /* a texture's name, or nullptr */
 	bool has_elements, is_cube;
 	uint8_t closed_faces;                /* bit f: a full face of any layer closes side f */
 	struct face_cover cover[FACE_COUNT]; /* by solid quads */
 	float low[3], high[3];               /* the bounds of its level and upright solid quads */
 };
 
-/* Never NULL; lives as long as the pack. */
+/* Never nullptr; lives as long as the pack. */
 const struct baked_model *model_bake(struct pack *pack, const char *name, struct model_pose pose);
 /* A cube with the missing texture. */
 int model_bake_placeholder(struct pack *pack, struct model *model);

@@ -50,14 +50,14 @@ static enum face turn_face(const struct baker *baker, enum face face)
 {
 	const int8_t *step = face_step(face);
 	float direction[3] = {step[0], step[1], step[2]};
-	transform((const float *)baker->turn, (float[3]){0}, direction);
+	transform((const float *)baker->turn, (float[3]){}, direction);
 	return face == FACE_NONE ? face : face_nearest(direction);
 }
 
 /* Takes UVs as a point on the cell's side, turns it with the block, and reads them off again. */
 static void lock_uv(const struct baker *baker, enum face face, float uv[2])
 {
-	float point[3] = {0};
+	float point[3] = {};
 	for (int i = 0; i < 2; i++) {
 		enum face direction = texture_axes[face][i];
 		point[face_axis(direction)] = face_is_positive(direction) ? uv[i] : 1 - uv[i];
@@ -317,9 +317,9 @@ static const char *bake_named(struct pack *pack, const char *name, struct model_
 	}
 	bool translucent;
 	const char *particle = model_texture(&source, "particle", &translucent);
-	baked->particle = particle ? pack_format(pack, "%s", particle) : NULL;
+	baked->particle = particle ? pack_format(pack, "%s", particle) : nullptr;
 	baked->has_elements = source.element_count > 0;
-	return NULL;
+	return nullptr;
 }
 
 const struct baked_model *model_bake(struct pack *pack, const char *name, struct model_pose pose)
@@ -351,7 +351,7 @@ int model_bake_placeholder(struct pack *pack, struct model *model)
 	}
 	struct resolved_model source = {
 		.elements = &cube, .element_count = 1, .ambient_occlusion = true};
-	struct baked_model baked = {0};
+	struct baked_model baked = {};
 	int error = bake(&(struct baker){.pack = pack, .source = &source}, &baked);
 	*model = baked.model;
 	return error;
@@ -360,7 +360,7 @@ int model_bake_placeholder(struct pack *pack, struct model *model)
 const struct model *pack_model(struct pack *pack, const char *key)
 {
 	pthread_mutex_lock(&pack->lock);
-	const struct baked_model *baked = model_bake(pack, key, (struct model_pose){0});
+	const struct baked_model *baked = model_bake(pack, key, (struct model_pose){});
 	pthread_mutex_unlock(&pack->lock);
-	return baked->problem ? NULL : &baked->model;
+	return baked->problem ? nullptr : &baked->model;
 }

@@ -4,13 +4,13 @@
 #include <string.h>
 
 /* The game allows -16 to 32, and mods a little more. Meshes keep bounds in bytes. */
-#define COORDINATE_LIMIT 256.0f
+constexpr float COORDINATE_LIMIT = 256.0f;
 
 struct model_file {
 	const char *problem;
 	const char *parent;
 	json_t *textures;
-	const struct element *elements; /* NULL if they are the parent's */
+	const struct element *elements; /* nullptr if they are the parent's */
 	uint32_t element_count;
 	int8_t ambient_occlusion; /* -1 if it is the parent's */
 };
@@ -35,13 +35,13 @@ void model_rotate(float (*matrix)[3], int axis, float degrees)
 static void read_rotation(struct element *element, const json_t *rotation)
 {
 	static const char *const axes[] = {"x", "y", "z"};
-	float(*matrix)[3] = element->matrix;
+	float (*matrix)[3] = element->matrix;
 	matrix[0][0] = matrix[1][1] = matrix[2][2] = 1;
 	if (!rotation) {
 		return;
 	}
 	field_numbers(rotation, "origin", element->origin, 3);
-	const char *only_axis = field_text(rotation, "axis", NULL);
+	const char *only_axis = field_text(rotation, "axis", nullptr);
 	for (int axis = 0; axis < 3; axis++) {
 		if (!only_axis || strcasecmp(only_axis, axes[axis]) == 0) {
 			model_rotate(matrix, axis,
@@ -66,7 +66,7 @@ static bool read_face(struct pack *pack, struct element_face *face, const json_t
 	face->tinted = field_int(json, "tintindex", -1) >= 0;
 	face->turns = field_turns(json, "rotation");
 	face->cull_face = (uint8_t)field_face(json, "cullface");
-	return face->texture != NULL;
+	return face->texture != nullptr;
 }
 
 static const char *read_element(struct pack *pack, struct element *element, const json_t *json)
@@ -95,7 +95,7 @@ static const char *read_element(struct pack *pack, struct element *element, cons
 			return pack_no_memory(pack);
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const char *read_model(struct pack *pack, struct model_file *file, const json_t *json)
@@ -122,15 +122,15 @@ static const char *read_model(struct pack *pack, struct model_file *file, const 
 	if (!elements || (file->textures && !pack_keep(pack, json_incref(file->textures)))) {
 		return pack_no_memory(pack);
 	}
-	file->elements = json_is_array(list) ? elements : NULL;
-	const char *problem = NULL;
+	file->elements = json_is_array(list) ? elements : nullptr;
+	const char *problem = nullptr;
 	for (uint32_t i = 0; i < file->element_count && !problem; i++) {
 		problem = read_element(pack, &elements[i], json_array_get(list, i));
 	}
 	return problem;
 }
 
-/* NULL without memory. */
+/* nullptr without memory. */
 static const struct model_file *load_file(struct pack *pack, const char *name)
 {
 	struct key path = key_path("assets", "models/", name, ".json");
@@ -142,8 +142,8 @@ static const struct model_file *load_file(struct pack *pack, const char *name)
 	}
 	file = arena_alloc(&pack->arena, sizeof(*file));
 	if (!file) {
-		cache_settle(pack, &claim, NULL);
-		return NULL;
+		cache_settle(pack, &claim, nullptr);
+		return nullptr;
 	}
 	json_t *json = stack_json(&pack->stack, path.text);
 	const char *problem = json ? read_model(pack, file, json) : "missing or unreadable";
@@ -157,7 +157,7 @@ static const struct model_file *load_file(struct pack *pack, const char *name)
 
 const char *model_resolve(struct pack *pack, const char *name, struct resolved_model *model)
 {
-	*model = (struct resolved_model){0};
+	*model = (struct resolved_model){};
 	int8_t ambient_occlusion = -1;
 	for (const char *next = name; next;) {
 		if (model->depth == MODEL_MAX_DEPTH) {
@@ -187,14 +187,14 @@ const char *model_resolve(struct pack *pack, const char *name, struct resolved_m
 		next = file->parent;
 	}
 	model->ambient_occlusion = ambient_occlusion != 0;
-	return NULL;
+	return nullptr;
 }
 
 const char *model_texture(const struct resolved_model *model, const char *slot, bool *translucent)
 {
 	*translucent = false;
 	for (uint32_t hop = 0; hop < MODEL_MAX_DEPTH; hop++) {
-		const json_t *value = NULL;
+		const json_t *value = nullptr;
 		for (uint32_t i = 0; i < model->depth && !value; i++) {
 			value = json_object_get(model->chain[i]->textures, slot);
 		}
@@ -205,5 +205,5 @@ const char *model_texture(const struct resolved_model *model, const char *slot, 
 		}
 		slot = name + 1;
 	}
-	return NULL;
+	return nullptr;
 }

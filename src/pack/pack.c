@@ -15,9 +15,9 @@
 static int init_tables(struct pack *pack)
 {
 	/* Mapped whole so that it never moves; only the pages in use take memory. */
-	void *shapes = mmap(NULL, SHAPE_TABLE_BYTES, PROT_READ | PROT_WRITE,
+	void *shapes = mmap(nullptr, SHAPE_TABLE_BYTES, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	pack->shapes = shapes == MAP_FAILED ? NULL : shapes;
+	pack->shapes = shapes == MAP_FAILED ? nullptr : shapes;
 	pack->kept = json_array();
 	if (!pack->shapes || !pack->kept || pack_textures_init(pack) < 0) {
 		return -ENOMEM;
@@ -30,7 +30,7 @@ static int init_tables(struct pack *pack)
 int pack_open(struct pack **pack, struct states *states, const struct pack_options *options)
 {
 	static atomic_uint generations;
-	*pack = NULL;
+	*pack = nullptr;
 	struct pack *made = calloc(1, sizeof(*made));
 	if (!made) {
 		log_error("cannot open the packs: %s", strerror(ENOMEM));
@@ -40,8 +40,8 @@ int pack_open(struct pack **pack, struct states *states, const struct pack_optio
 	made->generation = atomic_fetch_add(&generations, 1) + 1;
 	made->states = states;
 	made->stack.lock = &made->lock;
-	pthread_mutex_init(&made->lock, NULL);
-	pthread_cond_init(&made->settled, NULL);
+	pthread_mutex_init(&made->lock, nullptr);
+	pthread_cond_init(&made->settled, nullptr);
 
 	pthread_mutex_lock(&made->lock);
 	int error = init_tables(made);
@@ -102,7 +102,7 @@ uint32_t pack_generation(const struct pack *pack)
 const char *pack_path(const struct pack *pack, size_t index)
 {
 	const struct stack *stack = &pack->stack;
-	return index < stack->pack_count - 1 ? stack->packs[index + 1]->archive.path : NULL;
+	return index < stack->pack_count - 1 ? stack->packs[index + 1]->archive.path : nullptr;
 }
 
 json_t *pack_json(struct pack *pack, const char *path)
@@ -134,7 +134,7 @@ const json_t *pack_keep(struct pack *pack, json_t *json)
 {
 	if (json && json_array_append_new(pack->kept, json) < 0) {
 		pack_no_memory(pack);
-		return NULL;
+		return nullptr;
 	}
 	return json;
 }
@@ -145,7 +145,7 @@ const json_t *pack_document(struct pack *pack, struct stack_file *file)
 	json_t *json = cache_claim(pack, &claim, &pack->documents, (uintptr_t)file);
 	if (!json) {
 		json = stack_parse(&pack->stack, file);
-		json = pack_keep(pack, json) ? json : NULL;
+		json = pack_keep(pack, json) ? json : nullptr;
 		cache_settle(pack, &claim, json);
 	}
 	return json;

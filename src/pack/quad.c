@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define TIE 1.001f
+constexpr float TIE = 1.001f;
 
 enum face face_nearest(const float direction[3])
 {

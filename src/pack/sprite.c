@@ -9,9 +9,9 @@
 #include <string.h>
 
 /* Editors leave alphas such as 254 and 1, which nobody means to be blended. */
-#define ALPHA_SLACK 4
-#define MEAN_SAMPLES 4096
-#define UV_SLACK 0.001f
+constexpr int ALPHA_SLACK = 4;
+constexpr int MEAN_SAMPLES = 4096;
+constexpr float UV_SLACK = 0.001f;
 
 void sprite_frame_size(const struct image *sheet, const json_t *meta, uint32_t size[2])
 {
@@ -82,7 +82,7 @@ static bool is_foliage(const char *name)
 	static const char *const words[] = {"leaves", "grass", "fern", "vine", "kelp"};
 	bool found = false;
 	for (size_t i = 0; i < ARRAY_LEN(words); i++) {
-		found |= strstr(name, words[i]) != NULL;
+		found |= strstr(name, words[i]) != nullptr;
 	}
 	return found;
 }
@@ -95,8 +95,8 @@ static bool is_foliage(const char *name)
 static void clean_texels(struct sprite *sprite, bool foliage)
 {
 	size_t count = (size_t)sprite->sheet.width * sprite->sheet.height;
-	size_t of_kind[TEXEL_PARTIAL + 1] = {0};
-	struct texel_sum sum = {0};
+	size_t of_kind[TEXEL_PARTIAL + 1] = {};
+	struct texel_sum sum = {};
 	for (size_t i = 0; i < count; i++) {
 		of_kind[kind_of(sprite->sheet.pixels[i * 4 + 3])]++;
 	}
@@ -167,7 +167,7 @@ void sprite_finish(struct sprite *sprite)
 {
 	image_finish(&sprite->sheet);
 	free(sprite->steps);
-	sprite->steps = NULL;
+	sprite->steps = nullptr;
 }
 
 uint8_t sprite_kinds_within(const struct sprite *sprite, const float low[2], const float high[2])
@@ -258,7 +258,7 @@ void sprite_draw(const struct sprite *sprite, int64_t tick, uint32_t side, uint8
 		for (uint64_t column = 0; column < side; column++, out += 4) {
 			uint64_t left = column * sprite->width >> shift;
 			uint64_t right = MAX((column + 1) * sprite->width >> shift, left + 1);
-			struct texel_sum sum = {0};
+			struct texel_sum sum = {};
 			for (uint64_t y = top; y < bottom; y++) {
 				for (uint64_t x = left; x < right; x++) {
 					uint64_t at = (y * sprite->sheet.width + x) * 4;

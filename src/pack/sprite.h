@@ -4,8 +4,8 @@
 #include "pack/blocks.h"
 #include "pack/fields.h"
 
-#define SPRITE_MAX_STEPS 65536
-#define SPRITE_GRID 16
+constexpr int SPRITE_MAX_STEPS = 65536;
+constexpr int SPRITE_GRID = 16;
 
 enum texel_kind {
 	TEXEL_HOLE = 1 << 0,
@@ -30,7 +30,7 @@ struct sprite {
 	uint32_t mean;
 };
 
-/* Takes over `sheet`, even on failure. `meta` is the texture's .mcmeta, or NULL. */
+/* Takes over `sheet`, even on failure. `meta` is the texture's .mcmeta, or nullptr. */
 int sprite_init(struct sprite *sprite, const char *name, struct image *sheet, const json_t *meta);
 void sprite_finish(struct sprite *sprite);
 /* The size of one frame of a sheet. */

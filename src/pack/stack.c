@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHOWN_WARNINGS 20
-#define MEMORY_RETRIES 2 /* then a file is taken to be too large for the machine */
+constexpr int SHOWN_WARNINGS = 20;
+constexpr int MEMORY_RETRIES = 2; /* then a file is taken to be too large for the machine */
 
 void stack_warn(struct stack *stack, const char *format, ...)
 {
@@ -42,7 +42,7 @@ static void report_broken(struct stack *stack, struct stack_file *file, int erro
 static char *read_file(struct stack *stack, struct stack_file *file, size_t limit_bytes,
 		       size_t *size)
 {
-	char *data = NULL;
+	char *data = nullptr;
 	struct archive *archive = &file->pack->archive;
 	int error = file->broken ? 0 : archive_read(archive, file->entry, limit_bytes, &data, size);
 	if (error) {
@@ -90,9 +90,9 @@ json_t *stack_parse(struct stack *stack, struct stack_file *file)
 	size_t size;
 	char *text = read_file(stack, file, STACK_MAX_JSON_BYTES, &size);
 	if (!text) {
-		return NULL;
+		return nullptr;
 	}
-	json_t *json = NULL;
+	json_t *json = nullptr;
 	char cause[LOG_LINE_BYTES];
 	pthread_mutex_unlock(stack->lock);
 	int error = parse(text, size, &json, cause);
@@ -106,7 +106,7 @@ json_t *stack_parse(struct stack *stack, struct stack_file *file)
 
 json_t *stack_json(struct stack *stack, const char *path)
 {
-	json_t *json = NULL;
+	json_t *json = nullptr;
 	for (struct stack_file *file = stack_find(stack, path); file && !json;
 	     file = stack_lower(stack, file)) {
 		json = stack_parse(stack, file);
@@ -114,11 +114,11 @@ json_t *stack_json(struct stack *stack, const char *path)
 	return json;
 }
 
-/* What follows `prefix`, or NULL if `text` does not begin with it. */
+/* What follows `prefix`, or nullptr if `text` does not begin with it. */
 static const char *after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);
-	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+	return strncmp(text, prefix, length) == 0 ? text + length : nullptr;
 }
 
 const struct archive_file *stack_pack_file(const struct stack_pack *pack, const char *name)
@@ -129,7 +129,7 @@ const struct archive_file *stack_pack_file(const struct stack_pack *pack, const 
 			return &pack->archive.files[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 json_t *stack_pack_json(struct stack *stack, struct stack_pack *pack, const char *name)
@@ -137,7 +137,7 @@ json_t *stack_pack_json(struct stack *stack, struct stack_pack *pack, const char
 	/* It is read only once, so there is no second try. */
 	struct stack_file file = {
 		.pack = pack, .entry = stack_pack_file(pack, name), .shortages = MEMORY_RETRIES};
-	return file.entry ? stack_parse(stack, &file) : NULL;
+	return file.entry ? stack_parse(stack, &file) : nullptr;
 }
 
 static bool decode(struct stack *stack, struct stack_file *file, struct image *image)
@@ -169,10 +169,11 @@ static bool read_meta(struct stack *stack, const struct stack_file *texture, jso
 {
 	struct stack_file *file = stack_find(stack, key_join(texture->path, ".mcmeta", "").text);
 	/* A higher pack's that is broken is passed over; a lower pack's is for another picture. */
-	for (*meta = NULL; file && file->level >= texture->level; file = stack_lower(stack, file)) {
+	for (*meta = nullptr; file && file->level >= texture->level;
+	     file = stack_lower(stack, file)) {
 		*meta = stack_parse(stack, file);
 		if (*meta || file->level == texture->level) {
-			return *meta != NULL;
+			return *meta != nullptr;
 		}
 	}
 	return true;
@@ -180,7 +181,7 @@ static bool read_meta(struct stack *stack, const struct stack_file *texture, jso
 
 bool stack_texture(struct stack *stack, const char *name, struct image *image, json_t **meta)
 {
-	*image = (struct image){0};
+	*image = (struct image){};
 	struct key path = key_path("assets", "textures/", name, ".png");
 	for (struct stack_file *file = stack_find(stack, path.text); file;
 	     file = stack_lower(stack, file)) {
@@ -201,7 +202,7 @@ static struct stack_file *unless_filtered(const struct stack *stack, struct stac
 			!stack->packs[filter->level]->data_only || after(file->path, "data/");
 		if (filter->level > file->level && in_scope &&
 		    key_pattern_matches(&filter->pattern, strchr(file->path, '/') + 1, '/')) {
-			return NULL;
+			return nullptr;
 		}
 	}
 	return file;

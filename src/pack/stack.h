@@ -14,13 +14,14 @@
 
 #include <pthread.h>
 
-#define STACK_MAX_PACKS 1024
-#define STACK_MAX_FILTERS 256
-#define STACK_MAX_OVERLAYS 256
-#define STACK_MAX_JSON_BYTES (16 * MIB)
-#define STACK_MAX_JSON_MARKS 1000000 /* commas and opening brackets: what parsing allocates for */
-#define STACK_MAX_PNG_BYTES (64 * MIB)
-#define STACK_MAX_IMAGE_BYTES (2048 * MIB) /* decoded, all together */
+constexpr int STACK_MAX_PACKS = 1024;
+constexpr int STACK_MAX_FILTERS = 256;
+constexpr int STACK_MAX_OVERLAYS = 256;
+constexpr size_t STACK_MAX_JSON_BYTES = 16 * MIB;
+constexpr int STACK_MAX_JSON_MARKS =
+	1'000'000; /* commas and opening brackets: what parsing allocates for */
+constexpr size_t STACK_MAX_PNG_BYTES = 64 * MIB;
+constexpr size_t STACK_MAX_IMAGE_BYTES = 2048 * MIB; /* decoded, all together */
 
 struct stack_pack {
 	struct archive archive;
@@ -66,11 +67,11 @@ int stack_index(struct stack *stack, const int64_t formats[2]);
 /* A format number with its minor part, in a form that can be compared. */
 #define PACK_FORMAT(major, minor) ((int64_t)(major) * (INT64_C(1) << 32) + (minor))
 
-/* The topmost file of a path, and the next one down. NULL when there is none. */
+/* The topmost file of a path, and the next one down. nullptr when there is none. */
 struct stack_file *stack_find(const struct stack *stack, const char *path);
 struct stack_file *stack_lower(const struct stack *stack, const struct stack_file *file);
 
-/* The file's JSON object, the caller's to drop; or NULL, with one warning. */
+/* The file's JSON object, the caller's to drop; or nullptr, with one warning. */
 json_t *stack_parse(struct stack *stack, struct stack_file *file);
 /* The same for the topmost file of a path that can be parsed. */
 json_t *stack_json(struct stack *stack, const char *path);
@@ -78,10 +79,10 @@ json_t *stack_json(struct stack *stack, const char *path);
 json_t *stack_pack_json(struct stack *stack, struct stack_pack *pack, const char *name);
 const struct archive_file *stack_pack_file(const struct stack_pack *pack, const char *name);
 /*
- * Decodes the topmost readable texture of that name, or returns false. Unless `meta` is NULL, it
- * becomes the texture's .mcmeta, the caller's to drop, or NULL.
+ * Decodes the topmost readable texture of that name, or returns false. Unless `meta` is nullptr, it
+ * becomes the texture's .mcmeta, the caller's to drop, or nullptr.
  */
 bool stack_texture(struct stack *stack, const char *name, struct image *image, json_t **meta);
 
 /* A fault that drawing goes on without. After the first few they are logged at debug level. */
-void stack_warn(struct stack *stack, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void stack_warn(struct stack *stack, const char *format, ...);

@@ -28,7 +28,7 @@ static bool marks_root(const char *name)
 static const char *find_root(struct stack_pack *pack)
 {
 	struct archive *archive = &pack->archive;
-	const char *top = NULL;
+	const char *top = nullptr;
 	size_t top_length = 0;
 	bool several = false;
 	pack->root = "";
@@ -36,7 +36,7 @@ static const char *find_root(struct stack_pack *pack)
 		const char *name = archive->files[i].name;
 		size_t length = strcspn(name, "/") + 1;
 		if (marks_root(name)) {
-			return NULL;
+			return nullptr;
 		}
 		if (name[length - 1] && marks_root(name + length) &&
 		    strncmp(name, "__macosx/", length) != 0) {
@@ -59,7 +59,7 @@ static const char *find_root(struct stack_pack *pack)
 		return strerror(ENOMEM);
 	}
 	log_info("%s: using the pack in its folder %s", archive->path, pack->root);
-	return NULL;
+	return nullptr;
 }
 
 static const char *examine(struct stack_pack *pack)
@@ -75,7 +75,7 @@ static const char *examine(struct stack_pack *pack)
 	pack->client_jar = stack_pack_file(pack, "assets/minecraft/blockstates/stone.json") &&
 			   (stack_pack_file(pack, "version.json") ||
 			    stack_pack_file(pack, "assets/.mcassetsroot"));
-	return NULL;
+	return nullptr;
 }
 
 static void destroy_pack(struct stack_pack *pack)
@@ -97,7 +97,7 @@ static int push(struct stack *stack, const char *path, const struct embedded *by
 		log_write(level, "%s: out of memory", path);
 		return -ENOMEM;
 	}
-	int error = archive_init(&pack->archive, path, bytes ? bytes->data : NULL,
+	int error = archive_init(&pack->archive, path, bytes ? bytes->data : nullptr,
 				 bytes ? bytes->size : 0);
 	const char *cause = error ? pack->archive.cause : examine(pack);
 	if (cause) {
@@ -120,7 +120,7 @@ static struct stack_pack *top_jar(const struct stack *stack)
 			return stack->packs[level];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Takes the newest of the user's jars that is a client's, as the pack above the built-in one. */
@@ -129,7 +129,7 @@ static void add_found_jar(struct stack *stack)
 	struct launcher_jars jars;
 	launcher_find_jars(&jars);
 	for (size_t i = 0; i < jars.count && !top_jar(stack); i++) {
-		if (push(stack, jars.paths[i], NULL, LOG_LEVEL_DEBUG) == 0 && !top_jar(stack)) {
+		if (push(stack, jars.paths[i], nullptr, LOG_LEVEL_DEBUG) == 0 && !top_jar(stack)) {
 			destroy_pack(stack->packs[--stack->pack_count]);
 		}
 	}
@@ -158,13 +158,13 @@ static bool is_folder_or_zip(const char *path)
 static void add_data_packs(struct stack *stack, const char *world)
 {
 	char path[PATH_MAX];
-	struct dirent **entries = NULL;
+	struct dirent **entries = nullptr;
 	snprintf(path, sizeof(path), "%s/datapacks", world);
-	int count = scandir(path, &entries, NULL, alphasort);
+	int count = scandir(path, &entries, nullptr, alphasort);
 	for (int i = 0; i < count; i++) {
 		snprintf(path, sizeof(path), "%s/datapacks/%s", world, entries[i]->d_name);
 		if (entries[i]->d_name[0] != '.' && is_folder_or_zip(path) &&
-		    push(stack, path, NULL, LOG_LEVEL_WARN) == 0) {
+		    push(stack, path, nullptr, LOG_LEVEL_WARN) == 0) {
 			stack->packs[stack->pack_count - 1]->data_only = true;
 		}
 		free(entries[i]);
@@ -178,7 +178,7 @@ static void add_bundled_pack(struct stack *stack, const char *world)
 	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
 		char path[PATH_MAX];
 		snprintf(path, sizeof(path), "%s/%s", world, names[i]);
-		if (access(path, F_OK) == 0 && push(stack, path, NULL, LOG_LEVEL_WARN) == 0) {
+		if (access(path, F_OK) == 0 && push(stack, path, nullptr, LOG_LEVEL_WARN) == 0) {
 			log_info("using the world's own pack %s", path);
 			return;
 		}
@@ -189,7 +189,7 @@ static void read_formats(struct stack *stack, int64_t formats[2])
 {
 	static const char *const kinds[] = {"resource", "data"};
 	struct stack_pack *jar = top_jar(stack);
-	json_t *json = jar ? stack_pack_json(stack, jar, "version.json") : NULL;
+	json_t *json = jar ? stack_pack_json(stack, jar, "version.json") : nullptr;
 	const json_t *version = json_object_get(json, "pack_version");
 	for (size_t i = 0; version && i < ARRAY_LEN(kinds); i++) {
 		int32_t major = field_int(version, kinds[i], field_int(json, "pack_version", 0));
@@ -202,12 +202,12 @@ static void read_formats(struct stack *stack, int64_t formats[2])
 
 int stack_open(struct stack *stack, const struct pack_options *options)
 {
-	int error = options->base_path ? push(stack, options->base_path, NULL, LOG_LEVEL_ERROR)
+	int error = options->base_path ? push(stack, options->base_path, nullptr, LOG_LEVEL_ERROR)
 				       : push(stack, "built-in pack",
 					      embedded_find("data/builtin.zip"), LOG_LEVEL_ERROR);
 	for (size_t i = 0; i < options->path_count && !error; i++) {
 		if (strcmp(options->paths[i], "builtin") != 0) {
-			error = push(stack, options->paths[i], NULL, LOG_LEVEL_ERROR);
+			error = push(stack, options->paths[i], nullptr, LOG_LEVEL_ERROR);
 		}
 	}
 	if (error) {

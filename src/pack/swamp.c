@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SEED 2345
-#define SCALE 0.0225
-#define PATCH_BELOW (-0.1)
+constexpr int SEED = 2345;
+constexpr double SCALE = 0.0225;
+constexpr double PATCH_BELOW = -0.1;
 
 void swamp_noise_init(struct swamp_noise *noise)
 {
@@ -13,7 +13,7 @@ void swamp_noise_init(struct swamp_noise *noise)
 	uint64_t seed = SEED ^ UINT64_C(0x5deece66d);
 	unsigned short state[3] = {(unsigned short)seed, (unsigned short)(seed >> 16),
 				   (unsigned short)(seed >> 32)};
-	struct drand48_data generator = {0};
+	struct drand48_data generator = {};
 	long bits;
 	/* The game first draws three doubles, for an offset that this noise does not use. */
 	for (int i = 0; i < 6; i++) {

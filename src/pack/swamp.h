@@ -1,7 +1,6 @@
 /* The patches of a swamp's grass: simplex noise from a seed that is the same in every world. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct swamp_noise {

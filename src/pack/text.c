@@ -2,11 +2,11 @@
 
 #include "base/util.h"
 
-#define REPLACEMENT 0xfffd
+constexpr int REPLACEMENT = 0xfffd;
 
 uint32_t text_decode(const char **utf8, const char *end)
 {
-	uint32_t first = (uint8_t) * (*utf8)++;
+	uint32_t first = (uint8_t)*(*utf8)++;
 	if (first < 0x80) {
 		return first;
 	}

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PLAIN_SIDE 16
+constexpr int PLAIN_SIDE = 16;
 
 /* Squares of two colours. */
 static int add_plain_sprite(struct pack *pack, const uint8_t colors[2][4])
@@ -21,7 +21,7 @@ static int add_plain_sprite(struct pack *pack, const uint8_t colors[2][4])
 			memcpy(image_pixel(&image, x, y), colors[(x ^ y) / (PLAIN_SIDE / 2)], 4);
 		}
 	}
-	return sprite_init(&pack->sprites[pack->sprite_count++], "", &image, NULL);
+	return sprite_init(&pack->sprites[pack->sprite_count++], "", &image, nullptr);
 }
 
 int pack_textures_init(struct pack *pack)
@@ -51,7 +51,7 @@ void pack_textures_finish(struct pack *pack)
 	atlas_finish(&pack->atlas);
 }
 
-/* Returns why not, or NULL. */
+/* Returns why not, or nullptr. */
 static const char *read_sprite(struct pack *pack, const char *key, struct sprite *sprite)
 {
 	struct image sheet;
@@ -66,14 +66,14 @@ static const char *read_sprite(struct pack *pack, const char *key, struct sprite
 	if (error) {
 		return error == -E2BIG ? "over the limit of 65536 frames" : pack_no_memory(pack);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static uint16_t add_sprite(struct pack *pack, struct claim *claim, const char *key)
 {
-	struct sprite sprite = {0};
+	struct sprite sprite = {};
 	const char *cause =
-		pack->sprite_count < SPRITE_LIMIT ? read_sprite(pack, key, &sprite) : NULL;
+		pack->sprite_count < SPRITE_LIMIT ? read_sprite(pack, key, &sprite) : nullptr;
 	if (pack->sprite_count == SPRITE_LIMIT) {
 		cause = "over the limit of 2048 block textures in use";
 	}
@@ -172,7 +172,7 @@ const struct image *pack_load_image(struct pack *pack, const char *name)
 	const struct image *image =
 		cache_claim(pack, &claim, &pack->images, map_text_key(key_full(name).text));
 	image = image ? image : add_image(pack, &claim, name);
-	return image && image->pixels ? image : NULL;
+	return image && image->pixels ? image : nullptr;
 }
 
 const struct image *pack_image(struct pack *pack, const char *key)

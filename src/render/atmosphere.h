@@ -3,8 +3,6 @@
 
 #include "base/pos.h"
 
-#include <stdbool.h>
-
 enum skybox {
 	SKYBOX_NONE, /* the fog colour alone */
 	SKYBOX_OVERWORLD,

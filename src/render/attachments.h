@@ -13,7 +13,7 @@ struct attachments {
 	GLuint copy, copy_depth;
 };
 
-/* Makes the target current, with its scene bound. NULL if it is suspended or cannot be bound. */
+/* Makes the target current, with its scene bound. nullptr if it is suspended or cannot be bound. */
 const struct attachments *target_bind(struct target *target);
 
 /* The scene's depth so far, as a texture that passes may sample while they draw. */

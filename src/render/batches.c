@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BATCH_CLUSTERS 64U
-#define PREFETCH 12
-#define ORDER_BIAS 0x80000000U
+constexpr unsigned BATCH_CLUSTERS = 64U;
+constexpr int PREFETCH = 12;
+constexpr unsigned ORDER_BIAS = 0x80000000U;
 
 /* Up to BATCH_CLUSTERS clusters of one mesh and layer. shaders/pick.glsl describes the fields. */
 struct batch {

@@ -10,8 +10,8 @@
 #include "render/sized.h"
 
 /* Each layer's batches, and its picks, start at a multiple of these. */
-#define BLOCK_BATCHES 64U
-#define INSTANCE_QUADS 256U
+constexpr unsigned BLOCK_BATCHES = 64U;
+constexpr unsigned INSTANCE_QUADS = 256U;
 
 /* Starts as zero. */
 struct batches {

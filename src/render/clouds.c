@@ -8,13 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CELL_BLOCKS 12.0
-#define THICKNESS 4.0f
-#define SOUTH_SHIFT 3.96 /* keeps their edges off the edges of blocks */
-#define LEAST_ALPHA 10
-#define MAX_RADIUS 64
+constexpr double CELL_BLOCKS = 12.0;
+constexpr float THICKNESS = 4.0f;
+constexpr double SOUTH_SHIFT = 3.96; /* keeps their edges off the edges of blocks */
+constexpr int LEAST_ALPHA = 10;
+constexpr int MAX_RADIUS = 64;
 /* A cell shows two sides at most, and its top or bottom. */
-#define MAX_VERTICES ((2 * MAX_RADIUS + 1) * (2 * MAX_RADIUS + 1) * 3 * 6)
+constexpr int MAX_VERTICES = (2 * MAX_RADIUS + 1) * (2 * MAX_RADIUS + 1) * 3 * 6;
 
 struct cloud_vertex {
 	int8_t x, y, z, shade;

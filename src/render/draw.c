@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BATCH_VERTICES (6 * 1024)
-#define TEXT_MARGIN 2 /* of a background, in font pixels */
+constexpr int BATCH_VERTICES = 6 * 1024;
+constexpr int TEXT_MARGIN = 2; /* of a background, in font pixels */
 
 /* What the shader makes of a vertex's `extra`. */
 enum placing {
@@ -53,7 +53,7 @@ struct draw_pass *draw_pass_create(struct gpu *gpu)
 	};
 	struct draw_pass *pass = calloc(1, sizeof(*pass));
 	if (!pass) {
-		return NULL;
+		return nullptr;
 	}
 	pass->gpu = gpu;
 	gpu_prepare_program(gpu, &program, USED_SOMETIMES);
@@ -152,7 +152,7 @@ static void add_quad(struct draw_pass *pass, const struct vertex corners[4])
 static struct vertex plain_vertex(struct draw_pass *pass, const float position[3], uint32_t color)
 {
 	return (struct vertex){{position[0], position[1], position[2]},
-			       .bounds = images_place(&pass->images, NULL),
+			       .bounds = images_place(&pass->images, nullptr),
 			       .color = color};
 }
 
@@ -291,7 +291,7 @@ static void add_text(struct draw_pass *pass, struct pack *pack, const struct dra
 		float left = roundf(-width * command->anchor[0]);
 		pen_rectangle(&pen, (float[]){left - TEXT_MARGIN, y - TEXT_MARGIN},
 			      (float[]){width + 2 * TEXT_MARGIN - 1, height + 2 * TEXT_MARGIN - 1},
-			      images_place(&pass->images, NULL), command->background);
+			      images_place(&pass->images, nullptr), command->background);
 	}
 	while (text.count > 0) {
 		struct text line = text_take_line(pack, &text, max_width, &width);

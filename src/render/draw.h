@@ -7,7 +7,7 @@
 
 struct draw_pass;
 
-/* NULL when out of memory. */
+/* nullptr when out of memory. */
 struct draw_pass *draw_pass_create(struct gpu *gpu);
 void draw_pass_destroy(struct draw_pass *pass);
 

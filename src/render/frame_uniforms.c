@@ -8,8 +8,8 @@
  * Depth is 24 bits, and its precision falls with distance over the near plane. So far terrain
  * gets the last eighth of the range, and a near plane of its own. Neither has a far plane.
  */
-#define NEAR_SHARE 0.875F
-#define FAR_TERRAIN_NEAR 8.0F
+constexpr float NEAR_SHARE = 0.875F;
+constexpr float FAR_TERRAIN_NEAR = 8.0F;
 
 /* From the upright picture's clip coordinates to the scanout's. */
 static void turn(float xy[2], uint32_t quarter_turns)

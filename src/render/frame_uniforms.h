@@ -15,6 +15,6 @@ struct frame_uniforms {
 	float eye_fraction[4];
 };
 
-/* `atmosphere` is NULL for the screen alone. */
+/* `atmosphere` is nullptr for the screen alone. */
 void frame_uniforms_fill(struct frame_uniforms *uniforms, const struct target_descriptor *target,
 			 const struct view *view, const struct atmosphere *atmosphere);

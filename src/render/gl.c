@@ -1,7 +1,7 @@
 #include "render/gpu_state.h"
 
 /* A dispatch may have no more than 65535 groups along an axis. */
-#define GROUPS_ACROSS 64
+constexpr int GROUPS_ACROSS = 64;
 
 bool gl_failed(void)
 {

@@ -8,16 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_DEVICES 16
-#define MAX_MODIFIERS 128
+constexpr int MAX_DEVICES = 16;
+constexpr int MAX_MODIFIERS = 128;
 
 #ifdef __SANITIZE_ADDRESS__
 #include <dlfcn.h>
 
 /* Unloading a driver would make all that its globals point to look leaked. */
-int dlclose(void *library)
+int dlclose(void *)
 {
-	(void)library;
 	return 0;
 }
 #endif
@@ -77,8 +76,8 @@ static void close_display(struct gpu *gpu)
 
 static bool open_display(struct gpu *gpu, EGLenum platform, void *native)
 {
-	gpu->display = eglGetPlatformDisplay(platform, native, NULL);
-	if (!eglInitialize(gpu->display, NULL, NULL)) {
+	gpu->display = eglGetPlatformDisplay(platform, native, nullptr);
+	if (!eglInitialize(gpu->display, nullptr, nullptr)) {
 		return false;
 	}
 	eglBindAPI(EGL_OPENGL_ES_API);
@@ -117,7 +116,7 @@ static void find_caps(struct gpu *gpu)
 {
 	static _Atomic uint32_t generations;
 	GLint texture = 0;
-	GLint viewport[2] = {0};
+	GLint viewport[2] = {};
 	glGetIntegerv(GL_MAX_TEXTURE_SIZE, &texture);
 	glGetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport);
 	const char *renderer = (const char *)glGetString(GL_RENDERER);
@@ -139,7 +138,7 @@ static void find_caps(struct gpu *gpu)
 	}
 	if (has_gl("GL_EXT_robustness")) {
 		gpu->reset_status =
-			(GLenum(*)(void))eglGetProcAddress("glGetGraphicsResetStatusEXT");
+			(GLenum (*)(void))eglGetProcAddress("glGetGraphicsResetStatusEXT");
 	}
 }
 
@@ -158,12 +157,12 @@ int gpu_create(struct gpu **out, void *gbm_device)
 		log_error("no EGL driver here offers OpenGL ES 3.1; install libegl-mesa0 and "
 			  "libgl1-mesa-dri, or the GPU's own driver");
 		free(gpu);
-		*out = NULL;
+		*out = nullptr;
 		return -ENODEV;
 	}
 	glActiveTexture(GL_TEXTURE0 + UNIT_PASS);
 	glDisable(GL_DITHER);
-	gpu->on_display = gbm_device != NULL;
+	gpu->on_display = gbm_device != nullptr;
 	glGenVertexArrays(1, &gpu->no_attributes);
 	find_caps(gpu);
 	log_debug("drawing with %s, %s", gpu->caps.renderer, glGetString(GL_VERSION));
@@ -230,7 +229,7 @@ size_t gpu_modifiers(const struct gpu *gpu, uint32_t fourcc, uint64_t *modifiers
 int gpu_fence_fd(struct gpu *gpu)
 {
 	EGLSync sync = gpu->caps.native_fence
-			       ? eglCreateSync(gpu->display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL)
+			       ? eglCreateSync(gpu->display, EGL_SYNC_NATIVE_FENCE_ANDROID, nullptr)
 			       : EGL_NO_SYNC;
 	if (sync == EGL_NO_SYNC) {
 		return -1;
@@ -244,9 +243,8 @@ int gpu_fence_fd(struct gpu *gpu)
 	return fd;
 }
 
-void gpu_finish(struct gpu *gpu)
+void gpu_finish(struct gpu *)
 {
-	(void)gpu;
 	glFinish();
 }
 

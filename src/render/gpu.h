@@ -1,7 +1,6 @@
 /* One EGL display and GLES context, current on the owner thread. No GL type is in this header. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,7 +19,7 @@ struct gpu_caps {
 	bool native_fence; /* gpu_fence_fd() works */
 };
 
-/* On a GBM device, or with NULL without a display, preferring real hardware. Logs a failure. */
+/* On a GBM device, or with nullptr without a display, preferring real hardware. Logs a failure. */
 int gpu_create(struct gpu **out, void *gbm_device);
 /* Everything made on it has been destroyed. */
 void gpu_destroy(struct gpu *gpu);

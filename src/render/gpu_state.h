@@ -7,7 +7,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
-#define GPU_MAX_PROGRAMS 64
+constexpr int GPU_MAX_PROGRAMS = 64;
 
 struct gpu_program {
 	const struct program_source *source;

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_SIDE 512
-#define LAST_SIDE 8192
-#define IMAGE_MAX_SIDE 1024
+constexpr int FIRST_SIDE = 512;
+constexpr int LAST_SIDE = 8192;
+constexpr int IMAGE_MAX_SIDE = 1024;
 
 /* A row of images of about one height. It gets longer when the atlas grows. */
 struct image_shelf {
@@ -27,7 +27,7 @@ void images_finish(struct images *images)
 	glDeleteTextures(1, &images->texture);
 	map_finish(&images->places);
 	arena_finish(&images->arena);
-	*images = (struct images){0};
+	*images = (struct images){};
 }
 
 static void upload(const struct placed_image *placed)

@@ -26,7 +26,7 @@ void images_finish(struct images *images);
 /* Binds it to UNIT_PASS, after emptying it if it holds another pack's images. */
 void images_bind(struct images *images, uint32_t pack_generation);
 /*
- * While it is bound. Very large images are placed at a smaller size. NULL, or an image that does
+ * While it is bound. Very large images are placed at a smaller size. nullptr, or an image that does
  * not fit, gets one white texel.
  */
 struct image_place images_place(struct images *images, const struct image *image);

@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <string.h>
 
-#define ROW_PAGES (ARENA_WIDTH / PAGE_TEXELS)
-#define FIRST_ROWS 256
+constexpr int ROW_PAGES = ARENA_WIDTH / PAGE_TEXELS;
+constexpr int FIRST_ROWS = 256;
 /* Keeps the address of every 32-bit word below 2^29. */
-#define MAX_ROWS 32768U
+constexpr unsigned MAX_ROWS = 32768U;
 /* Small, so that little is left over for the next frame to send. */
-#define STAGING_PAGES 2048
+constexpr int STAGING_PAGES = 2048;
 
 struct staged_page {
 	uint32_t page, padding[3];
@@ -18,7 +18,7 @@ struct staged_page {
 	uint8_t bytes[PAGE_BYTES];
 };
 
-static const struct program_source upload_program = QUAD_PROGRAM("upload.glsl", NULL, true);
+static const struct program_source upload_program = QUAD_PROGRAM("upload.glsl", nullptr, true);
 static const struct program_source grow_program =
 	QUAD_PROGRAM("upload.glsl", "#define GROW\n", true);
 
@@ -78,9 +78,8 @@ int mesh_arena_init(struct mesh_arena *arena, struct gpu *gpu)
 	    mesh_arena_take(arena, PAGE_BYTES, &blank) < 0) {
 		return -ENOMEM;
 	}
-	return mesh_arena_write(arena, &blank, 0, (struct page_label){{0}},
-				(struct arena_bytes){zeros, sizeof(zeros)},
-				(struct arena_bytes){0});
+	return mesh_arena_write(arena, &blank, 0, (struct page_label){{}},
+				(struct arena_bytes){zeros, sizeof(zeros)}, (struct arena_bytes){});
 }
 
 void mesh_arena_finish(struct mesh_arena *arena)
@@ -130,7 +129,7 @@ void mesh_arena_give(struct mesh_arena *arena, struct pages *pages)
 {
 	settle(arena, pages);
 	ranges_give(&arena->ranges, pages->first, pages->count);
-	*pages = (struct pages){0};
+	*pages = (struct pages){};
 }
 
 static size_t drain(struct arena_bytes *from, uint8_t *to, size_t room)
@@ -143,7 +142,7 @@ static size_t drain(struct arena_bytes *from, uint8_t *to, size_t room)
 	return size;
 }
 
-/* NULL if the driver has no memory for the staging buffer. */
+/* nullptr if the driver has no memory for the staging buffer. */
 static struct staged_page *stage_page(struct mesh_arena *arena)
 {
 	if (arena->staged_count == STAGING_PAGES) {
@@ -157,7 +156,7 @@ static struct staged_page *stage_page(struct mesh_arena *arena)
 					 GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT |
 						 GL_MAP_FLUSH_EXPLICIT_BIT);
 	}
-	return arena->staged ? &arena->staged[arena->staged_count++] : NULL;
+	return arena->staged ? &arena->staged[arena->staged_count++] : nullptr;
 }
 
 int mesh_arena_write(struct mesh_arena *arena, struct pages *pages, uint32_t skip,

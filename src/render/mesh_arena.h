@@ -8,10 +8,10 @@
 #include "render/ranges.h"
 #include "render/sized.h"
 
-#define ARENA_WIDTH 4096
-#define PAGE_TEXELS 32
-#define TEXEL_BYTES 16
-#define PAGE_BYTES ((size_t)PAGE_TEXELS * TEXEL_BYTES)
+constexpr int ARENA_WIDTH = 4096;
+constexpr int PAGE_TEXELS = 32;
+constexpr int TEXEL_BYTES = 16;
+constexpr size_t PAGE_BYTES = (size_t)PAGE_TEXELS * TEXEL_BYTES;
 
 enum {
 	UNIT_ARENA = UNIT_PASS,
@@ -21,13 +21,10 @@ enum {
 
 /* A struct program_source that can read the arena. */
 #define QUAD_PROGRAM(name, text, is_compute)                                                       \
-	{                                                                                          \
-		.file = "shaders/" name, .defines = (text), .compute = (is_compute),               \
-		.libraries = {                                                                     \
-			"shaders/quads.glsl",                                                      \
-			"shaders/shading.glsl"                                                     \
-		}                                                                                  \
-	}
+	{.file = "shaders/" name,                                                                  \
+	 .defines = (text),                                                                        \
+	 .compute = (is_compute),                                                                  \
+	 .libraries = {"shaders/quads.glsl", "shaders/shading.glsl"}}
 
 /* Zero holds nothing. */
 struct pages {

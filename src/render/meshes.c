@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_MASKS 16384U
-#define FIRST_SHAPES 4096U
+constexpr unsigned FIRST_MASKS = 16384U;
+constexpr unsigned FIRST_SHAPES = 4096U;
 
 /* As shaders/pick.glsl reads it. */
 struct cluster_texel {
@@ -114,7 +114,7 @@ static void describe_clusters(struct published *published, const struct mesh *me
 	for (uint32_t i = 0; i < mesh->cluster_count; i++) {
 		const struct cluster *cluster = &mesh->clusters[i];
 		*out = (struct cluster_texel){cluster->first, cluster->count, cluster->facing,
-					      .low = {0}};
+					      .low = {}};
 		memcpy(out->low, cluster->low, sizeof(cluster->low));
 		memcpy(out++->high, cluster->high, sizeof(cluster->high));
 		published->clusters[cluster->layer]++;

@@ -6,7 +6,7 @@
 #include "render/mesh_arena.h"
 #include "render/renderer.h"
 
-#define LEVEL_COUNT 8
+constexpr int LEVEL_COUNT = 8;
 
 /* What it takes to sort a mesh's translucent quads, and each view's last result. */
 struct sorting {
@@ -28,7 +28,7 @@ struct published {
 	uint32_t next_free;
 	uint32_t listed_in[VIEW_LIMIT];  /* the last list of each view that held it, or 0 */
 	uint32_t order_page[VIEW_LIMIT]; /* as in `sorting`, which a list then need not touch */
-	struct sorting *sorting;         /* NULL if the stored order always serves */
+	struct sorting *sorting;         /* nullptr if the stored order always serves */
 };
 
 struct meshes {

@@ -13,7 +13,7 @@ struct frame_packet *packet_begin(struct packet_ring *ring, struct pack *pack)
 			return packet;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 void packet_ring_finish(struct packet_ring *ring)
@@ -51,6 +51,6 @@ void packet_release(const struct frame_packet *packet)
 	if (--slot->leases == 0) {
 		thing_list_reset(&slot->things);
 		pack_release(slot->pack);
-		slot->pack = NULL;
+		slot->pack = nullptr;
 	}
 }

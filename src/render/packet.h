@@ -11,7 +11,7 @@
 #include "render/atmosphere.h"
 #include "world/thing_list.h"
 
-#define PACKET_LIMIT 3
+constexpr int PACKET_LIMIT = 3;
 
 struct mod_store;
 
@@ -31,7 +31,7 @@ struct frame_packet {
 	/* Each belongs to this slot for good, and is emptied when the slot is next extracted. */
 	struct thing_list things;
 	struct draw_list draws;
-	struct mod_store *state; /* NULL until a mod has a key */
+	struct mod_store *state; /* nullptr until a mod has a key */
 
 	uint32_t leases;
 };
@@ -41,12 +41,12 @@ struct packet_ring {
 	struct frame_packet slots[PACKET_LIMIT];
 };
 
-/* A free slot with one lease, or NULL while all are held: extraction must then wait. */
+/* A free slot with one lease, or nullptr while all are held: extraction must then wait. */
 struct frame_packet *packet_begin(struct packet_ring *ring, struct pack *pack);
 /* No packet is leased, and their level states have been destroyed. */
 void packet_ring_finish(struct packet_ring *ring);
 uint32_t packet_ring_live(const struct packet_ring *ring);
 
 const struct frame_packet *packet_lease(const struct frame_packet *packet);
-/* The last one frees the slot. Accepts NULL. */
+/* The last one frees the slot. Accepts nullptr. */
 void packet_release(const struct frame_packet *packet);

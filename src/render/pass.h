@@ -22,9 +22,9 @@ enum texture_unit {
  */
 struct program_source {
 	const char *file;
-	const char *defines; /* "#define CUTOUT\n", or NULL */
+	const char *defines; /* "#define CUTOUT\n", or nullptr */
 	bool compute;
-	const char *libraries[2]; /* files that several programs share, or NULL */
+	const char *libraries[2]; /* files that several programs share, or nullptr */
 };
 
 /*

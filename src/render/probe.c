@@ -28,7 +28,7 @@ static bool mark_shows_depth(struct gpu *gpu, GLuint depth_copy)
 	glViewport(0, 0, 2, 1);
 	glStencilFunc(GL_EQUAL, 1, 0xff);
 	gpu_draw_screen_triangle(gpu);
-	uint8_t pixels[2][4] = {{0}};
+	uint8_t pixels[2][4] = {{}};
 	glReadPixels(0, 0, 2, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 	return abs(pixels[0][0] - 64) <= 1 && pixels[1][3] == 0;
 }

@@ -35,7 +35,7 @@ static void attach_stage(GLuint program, GLenum stage, const struct program_sour
 		text_of(source->file),
 	};
 	GLuint shader = glCreateShader(stage);
-	glShaderSource(shader, ARRAY_LEN(texts), texts, NULL);
+	glShaderSource(shader, ARRAY_LEN(texts), texts, nullptr);
 	glCompileShader(shader);
 	glAttachShader(program, shader);
 	glDeleteShader(shader);
@@ -47,12 +47,12 @@ static void report(GLuint program, const struct program_source *source)
 	GLuint shaders[2];
 	GLsizei count = 0;
 	glGetAttachedShaders(program, ARRAY_LEN(shaders), &count, shaders);
-	glGetProgramInfoLog(program, sizeof(cause), NULL, cause);
+	glGetProgramInfoLog(program, sizeof(cause), nullptr, cause);
 	for (GLsizei i = 0; i < count; i++) {
 		GLint compiled = GL_FALSE;
 		glGetShaderiv(shaders[i], GL_COMPILE_STATUS, &compiled);
 		if (!compiled) {
-			glGetShaderInfoLog(shaders[i], sizeof(cause), NULL, cause);
+			glGetShaderInfoLog(shaders[i], sizeof(cause), nullptr, cause);
 		}
 	}
 	log_error("%s: the GL driver does not build it: %s", source->file, cause);

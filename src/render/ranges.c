@@ -18,7 +18,7 @@ int ranges_grow(struct ranges *ranges, uint32_t size)
 void ranges_finish(struct ranges *ranges)
 {
 	free(ranges->taken);
-	*ranges = (struct ranges){0};
+	*ranges = (struct ranges){};
 }
 
 /* The first unit from `at` that is taken, or that is free; `end` if there is none before it. */

@@ -1,7 +1,6 @@
 /* Hands out runs of numbered units, such as pages of a GPU buffer. A zeroed one has none. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

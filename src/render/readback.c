@@ -25,7 +25,7 @@ static void release(struct readback *readback)
 		glDeleteFramebuffers(1, &readback->framebuffer);
 		glDeleteTextures(1, &readback->texture);
 	}
-	*readback = (struct readback){0};
+	*readback = (struct readback){};
 }
 
 void readback_destroy(struct readback *readback)
@@ -54,7 +54,7 @@ static int fit(struct readback *readback, const struct target_request *request)
 	readback->framebuffer = gl_framebuffer_create(readback->texture, 0, false);
 	glGenBuffers(1, &readback->buffer);
 	glBindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer);
-	glBufferData(GL_PIXEL_PACK_BUFFER, byte_count(readback), NULL, GL_STREAM_READ);
+	glBufferData(GL_PIXEL_PACK_BUFFER, byte_count(readback), nullptr, GL_STREAM_READ);
 	glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 	if (gl_failed() || !readback->framebuffer) {
 		release(readback);
@@ -81,11 +81,11 @@ int readback_start(struct readback *readback, struct target *target)
 	glBindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer);
 	if (readback->mapped) {
 		glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
-		readback->mapped = NULL;
+		readback->mapped = nullptr;
 	}
 	GLenum type =
 		readback->format == GL_RGBA8 ? GL_UNSIGNED_BYTE : GL_UNSIGNED_INT_2_10_10_10_REV;
-	glReadPixels(0, 0, width, height, GL_RGBA, type, NULL);
+	glReadPixels(0, 0, width, height, GL_RGBA, type, nullptr);
 	glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 	glDeleteSync(readback->fence);
 	readback->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SPRITE_LOT 16
+constexpr int SPRITE_LOT = 16;
 
 struct renderer {
 	struct gpu *gpu;
@@ -59,7 +59,7 @@ int renderer_create(struct renderer **out, struct gpu *gpu, struct pack *pack,
 	}
 	log_error("cannot start the renderer on %s: out of memory", gpu_caps(gpu)->renderer);
 	renderer_destroy(renderer);
-	*out = NULL;
+	*out = nullptr;
 	return -ENOMEM;
 }
 
@@ -145,7 +145,7 @@ static void clear(struct renderer *renderer, const float encoded[3])
 static void clear_unless_cleared(struct renderer *renderer)
 {
 	if (!renderer->cleared) {
-		clear(renderer, (float[3]){0});
+		clear(renderer, (float[3]){});
 	}
 }
 
@@ -231,7 +231,7 @@ void renderer_draw_screen(struct renderer *renderer, const struct draw_list *lis
 	struct rect whole = {0, 0, (int32_t)target->upright_width, (int32_t)target->upright_height};
 	struct view view;
 	view_init(&view, &(struct camera){.fov = 90}, whole, 0, 0);
-	enter_view(renderer, &view, NULL);
+	enter_view(renderer, &view, nullptr);
 	clear_unless_cleared(renderer);
 	for (enum draw_stage stage = 0; stage < DRAW_STAGE_COUNT; stage++) {
 		draw_commands(renderer, list, stage);
@@ -250,7 +250,7 @@ void renderer_end(struct renderer *renderer)
 		/* A tiling GPU then need not write them to memory. */
 		glInvalidateFramebuffer(GL_FRAMEBUFFER, 2, (GLenum[]){GL_DEPTH, GL_STENCIL});
 	}
-	renderer->target = NULL;
+	renderer->target = nullptr;
 }
 
 struct renderer_stats renderer_stats(struct renderer *renderer)

@@ -11,7 +11,7 @@ bool sized_buffer_fit(struct sized_buffer *buffer, size_t bytes)
 	gl_failed();
 	glGenBuffers(1, &larger.name);
 	glBindBuffer(GL_COPY_WRITE_BUFFER, larger.name);
-	glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)larger.bytes, NULL, GL_DYNAMIC_COPY);
+	glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)larger.bytes, nullptr, GL_DYNAMIC_COPY);
 	if (gl_failed()) {
 		glDeleteBuffers(1, &larger.name);
 		return false;

@@ -8,16 +8,16 @@
 #include <stdlib.h>
 
 /* The game's sizes, in blocks. */
-#define SKY_HEIGHT 16.0f
-#define ORBIT 100.0f
-#define SUN_RADIUS 30.0f
-#define MOON_RADIUS 20.0f
-#define STAR_COUNT 780
-#define END_SKY_TILES 16
+constexpr float SKY_HEIGHT = 16.0f;
+constexpr float ORBIT = 100.0f;
+constexpr float SUN_RADIUS = 30.0f;
+constexpr float MOON_RADIUS = 20.0f;
+constexpr int STAR_COUNT = 780;
+constexpr int END_SKY_TILES = 16;
 
-#define FAN_VERTICES 18
+constexpr int FAN_VERTICES = 18;
 /* What has sunk this far below the horizon has faded out: no ground may be there to hide it. */
-#define SET_DEPTH 12.0f
+constexpr float SET_DEPTH = 12.0f;
 
 enum sky_uniform {
 	UNIFORM_COLOR,
@@ -67,7 +67,7 @@ struct sky_pass *sky_pass_create(struct gpu *gpu)
 {
 	struct sky_pass *pass = calloc(1, sizeof(*pass));
 	if (!pass) {
-		return NULL;
+		return nullptr;
 	}
 	pass->gpu = gpu;
 	const struct program_source *programs[] = {&dome_program,  &glow_program,
@@ -83,7 +83,7 @@ struct sky_pass *sky_pass_create(struct gpu *gpu)
 	}
 	if (clouds_init(&pass->clouds, gpu) < 0) {
 		sky_pass_destroy(pass);
-		return NULL;
+		return nullptr;
 	}
 	return pass;
 }
@@ -132,7 +132,7 @@ static const struct image *find_picture(struct pack *pack, enum picture_kind kin
 	return pack_image(pack, old_names[kind]);
 }
 
-/* NULL if no pack has it. */
+/* nullptr if no pack has it. */
 static const struct picture *bind_picture(struct sky_pass *pass, const struct frame_packet *packet,
 					  enum picture_kind kind)
 {
@@ -153,7 +153,7 @@ static const struct picture *bind_picture(struct sky_pass *pass, const struct fr
 			glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 		}
 	}
-	return picture->present ? picture : NULL;
+	return picture->present ? picture : nullptr;
 }
 
 static void blend_with(GLenum target_factor)

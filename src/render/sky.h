@@ -6,7 +6,7 @@
 struct sky_pass;
 struct frame_packet;
 
-/* NULL when out of memory. */
+/* nullptr when out of memory. */
 struct sky_pass *sky_pass_create(struct gpu *gpu);
 void sky_pass_destroy(struct sky_pass *pass);
 

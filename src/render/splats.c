@@ -5,10 +5,10 @@
 
 /* Holds the Splats block of shaders/quads.glsl. A quad that finds no room goes to the rasteriser.
  */
-#define LIST_BYTES ((size_t)16 << 20)
-#define PIXEL_BYTES 12
-#define TILE_SIDE 32
-#define DRAW_GROUPS 32000 /* a thread for every splat that there is room for */
+constexpr size_t LIST_BYTES = (size_t)16 << 20;
+constexpr int PIXEL_BYTES = 12;
+constexpr int TILE_SIDE = 32;
+constexpr int DRAW_GROUPS = 32000; /* a thread for every splat that there is room for */
 
 enum {
 	STORAGE_LIST = 4,
@@ -21,13 +21,13 @@ enum {
 static const struct program_source draw_program = SPLAT_PROGRAM("DRAW", true);
 static const struct program_source depth_program = SPLAT_PROGRAM("ADD_DEPTH", true);
 static const struct program_source collect_program = SPLAT_PROGRAM("COLLECT", true);
-static const struct program_source show_program = QUAD_PROGRAM("splat.glsl", NULL, false);
+static const struct program_source show_program = QUAD_PROGRAM("splat.glsl", nullptr, false);
 
 void splats_finish(struct splats *splats)
 {
 	glDeleteBuffers(2, (GLuint[]){splats->list.name, splats->pixels.name});
 	glDeleteTextures(3, (GLuint[]){splats->depth.name, splats->color.name, splats->tiles.name});
-	*splats = (struct splats){0};
+	*splats = (struct splats){};
 }
 
 static uint32_t tiles(uint32_t pixels)

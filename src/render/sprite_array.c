@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* Past this, sprites are drawn at half their size, and so on. */
-#define MAX_BYTES (512 * MIB)
-#define MAX_SIDE 1024U
-#define CAPACITY_STEP 256U
+constexpr size_t MAX_BYTES = 512 * MIB;
+constexpr unsigned MAX_SIDE = 1024U;
+constexpr unsigned CAPACITY_STEP = 256U;
 
 void sprite_array_finish(struct sprite_array *array)
 {

@@ -6,15 +6,15 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define FOURCC_XRGB8888 0x34325258U
-#define FOURCC_XRGB2101010 0x30335258U
-#define FOURCC_XBGR2101010 0x30334258U
-#define MAX_CONFIGS 512
+constexpr unsigned FOURCC_XRGB8888 = 0x34325258U;
+constexpr unsigned FOURCC_XRGB2101010 = 0x30335258U;
+constexpr unsigned FOURCC_XBGR2101010 = 0x30334258U;
+constexpr int MAX_CONFIGS = 512;
 
 struct target {
 	struct gpu *gpu;
-	struct target_window window; /* `create` is NULL offscreen */
-	struct attachments *current; /* NULL while suspended */
+	struct target_window window; /* `create` is nullptr offscreen */
+	struct attachments *current; /* nullptr while suspended */
 };
 
 static const struct program_source resolve_programs[] = {
@@ -37,7 +37,7 @@ static void destroy_surface(struct target *target, struct attachments *attachmen
 		target->window.destroy(target->window.user, attachments->native);
 	}
 	attachments->surface = EGL_NO_SURFACE;
-	attachments->native = NULL;
+	attachments->native = nullptr;
 }
 
 static void destroy_attachments(struct target *target, struct attachments *attachments)
@@ -58,7 +58,8 @@ struct target *target_create(struct gpu *gpu, const struct target_window *window
 {
 	struct target *target = malloc(sizeof(*target));
 	if (target) {
-		*target = (struct target){gpu, window ? *window : (struct target_window){0}, NULL};
+		*target =
+			(struct target){gpu, window ? *window : (struct target_window){}, nullptr};
 	}
 	return target;
 }
@@ -103,7 +104,7 @@ static EGLConfig choose_config(EGLDisplay display, const struct target_descripto
 			return configs[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool allocate_surface(struct target *target, struct attachments *made)
@@ -118,7 +119,8 @@ static bool allocate_surface(struct target *target, struct attachments *made)
 		if (!made->native) {
 			break;
 		}
-		made->surface = eglCreatePlatformWindowSurface(display, config, made->native, NULL);
+		made->surface =
+			eglCreatePlatformWindowSurface(display, config, made->native, nullptr);
 		if (made->surface != EGL_NO_SURFACE &&
 		    !gpu_bind_surface(target->gpu, made->surface)) {
 			descriptor->stencil_bits = config_value(display, config, EGL_STENCIL_SIZE);
@@ -142,7 +144,7 @@ static bool allocate_window(struct target *target, struct attachments *made)
 static bool allocate(struct target *target, struct attachments *made)
 {
 	const struct target_request *request = &made->descriptor.request;
-	bool window = target->window.create != NULL;
+	bool window = target->window.create != nullptr;
 	if (window && !allocate_window(target, made)) {
 		return false;
 	}
@@ -214,7 +216,7 @@ int target_recreate(struct target *target, const struct target_request *request,
 	if (!request->width || !request->height ||
 	    MAX(request->width, request->height) > caps->max_extent) {
 		destroy_attachments(target, target->current);
-		target->current = NULL;
+		target->current = nullptr;
 		return 0;
 	}
 	bool stencil = false;
@@ -239,19 +241,19 @@ int target_recreate(struct target *target, const struct target_request *request,
 
 const struct target_descriptor *target_descriptor(const struct target *target)
 {
-	return target->current ? &target->current->descriptor : NULL;
+	return target->current ? &target->current->descriptor : nullptr;
 }
 
 void *target_surface(const struct target *target)
 {
-	return target->current ? target->current->native : NULL;
+	return target->current ? target->current->native : nullptr;
 }
 
 const struct attachments *target_bind(struct target *target)
 {
 	const struct attachments *current = target->current;
 	if (!current || gpu_bind_surface(target->gpu, current->surface) < 0) {
-		return NULL;
+		return nullptr;
 	}
 	target->gpu->float_scene = current->descriptor.request.color != TARGET_SDR;
 	glBindFramebuffer(GL_FRAMEBUFFER, current->scene);

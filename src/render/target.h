@@ -34,7 +34,7 @@ struct target_descriptor {
 struct target_window {
 	void *user;
 	/*
-	 * A gbm_surface, or NULL. `attempt` counts from 0: the boundary asks again with the next
+	 * A gbm_surface, or nullptr. `attempt` counts from 0: the boundary asks again with the next
 	 * while EGL refuses the surface and this returns one.
 	 */
 	void *(*create)(void *user, uint32_t width, uint32_t height, uint32_t fourcc,
@@ -52,19 +52,19 @@ struct target_hook {
 
 struct target;
 
-/* Starts suspended. Offscreen when `window` is NULL; it is copied. */
+/* Starts suspended. Offscreen when `window` is nullptr; it is copied. */
 struct target *target_create(struct gpu *gpu, const struct target_window *window);
 void target_destroy(struct target *target);
 
 /*
- * The one boundary: fire, validate, allocate, publish. `hook` may be NULL. On an error, which is
+ * The one boundary: fire, validate, allocate, publish. `hook` may be nullptr. On an error, which is
  * logged, the old generation stays. A zero or over-limit size suspends the target and returns 0.
  */
 int target_recreate(struct target *target, const struct target_request *request,
 		    const struct target_hook *hook);
-/* NULL while suspended. */
+/* nullptr while suspended. */
 const struct target_descriptor *target_descriptor(const struct target *target);
-/* The window's surface of the current generation, or NULL. */
+/* The window's surface of the current generation, or nullptr. */
 void *target_surface(const struct target *target);
 
 /* Hands the finished frame to the window, whose front buffer can then be locked. */

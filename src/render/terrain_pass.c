@@ -9,9 +9,9 @@
 #include <stdlib.h>
 
 /* Five words of an indirect draw, then its number of quads. */
-#define DRAW_WORDS 6
-#define MASK_BYTES 16
-#define PYRAMID_TILE 64
+constexpr int DRAW_WORDS = 6;
+constexpr int MASK_BYTES = 16;
+constexpr int PYRAMID_TILE = 64;
 
 enum phase {
 	PHASE_EARLY,
@@ -60,7 +60,7 @@ static const struct program_source choosers[PHASE_COUNT][2] = {
 static const struct program_source sum_program = QUAD_PROGRAM("pick.glsl", "#define SUM\n", true);
 static const struct program_source write_program =
 	QUAD_PROGRAM("pick.glsl", "#define WRITE\n", true);
-static const struct program_source pyramid_program = QUAD_PROGRAM("pyramid.glsl", NULL, true);
+static const struct program_source pyramid_program = QUAD_PROGRAM("pyramid.glsl", nullptr, true);
 static const struct program_source layer_programs[LAYER_COUNT] = {
 	QUAD_PROGRAM("terrain.glsl", "#define LAYER SOLID\n", false),
 	QUAD_PROGRAM("terrain.glsl", "#define LAYER CUTOUT\n#define HAS_HOLES\n", false),
@@ -109,7 +109,7 @@ struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 {
 	struct terrain_pass *pass = calloc(1, sizeof(*pass));
 	if (!pass) {
-		return NULL;
+		return nullptr;
 	}
 	pass->gpu = gpu;
 	pass->meshes = meshes;
@@ -316,7 +316,7 @@ uint64_t terrain_pass_quads_drawn(struct terrain_pass *pass, uint32_t view_index
 	glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
 	glBindBuffer(GL_COPY_READ_BUFFER, pass->draws);
 	glBindBuffer(GL_COPY_WRITE_BUFFER, pass->draws_copy);
-	glBufferData(GL_COPY_WRITE_BUFFER, bytes, NULL, GL_STREAM_READ);
+	glBufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STREAM_READ);
 	glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, view_index * bytes, 0,
 			    bytes);
 	const uint32_t *words = glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, bytes, GL_MAP_READ_BIT);

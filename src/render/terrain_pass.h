@@ -10,7 +10,7 @@
 
 struct terrain_pass;
 
-/* `meshes` outlives the pass. NULL when out of memory. */
+/* `meshes` outlives the pass. nullptr when out of memory. */
 struct terrain_pass *terrain_pass_create(struct gpu *gpu, struct meshes *meshes,
 					 const struct renderer_options *options);
 void terrain_pass_destroy(struct terrain_pass *pass);

@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
-#define SKIN_COLUMNS 128 /* of the table of skins, as in the shader */
+constexpr int SKIN_COLUMNS = 128; /* of the table of skins, as in the shader */
 #define UNIT_SKINS (UNIT_PASS + 1)
-#define ANIMATION_TICKS 24000
+constexpr int ANIMATION_TICKS = 24000;
 
 enum binding {
 	BINDING_VERTICES,
@@ -69,7 +69,7 @@ struct things_pass *things_pass_create(struct gpu *gpu)
 {
 	struct things_pass *pass = calloc(1, sizeof(*pass));
 	if (!pass) {
-		return NULL;
+		return nullptr;
 	}
 	pass->gpu = gpu;
 	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
@@ -117,7 +117,7 @@ static void upload_figures(struct things_pass *pass)
 	glBindBuffer(GL_ARRAY_BUFFER, pass->vertices);
 	if (pass->vertex_bytes > pass->vertex_capacity) {
 		pass->vertex_capacity = MAX(2 * pass->vertex_bytes, 256 * KIB);
-		glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)pass->vertex_capacity, NULL,
+		glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)pass->vertex_capacity, nullptr,
 			     GL_STATIC_DRAW);
 		pass->figure_count = 0;
 	}
@@ -149,7 +149,7 @@ static void draw_instances(struct things_pass *pass, const struct thing_list *li
 			   enum thing_layer layer)
 {
 	const struct thing_instances *instances = &list->layers[layer];
-	const struct program_source *bound = NULL;
+	const struct program_source *bound = nullptr;
 	const struct thing_instance *items = instances->items;
 	if (instances->count == 0) {
 		return;
@@ -176,7 +176,7 @@ static void draw_instances(struct things_pass *pass, const struct thing_list *li
 		glBindVertexBuffer(BINDING_INSTANCES, pass->instances,
 				   (GLintptr)(first * sizeof(*items)), sizeof(*items));
 		glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(6 * figure->quad_count),
-					GL_UNSIGNED_SHORT, NULL, (GLsizei)(end - first));
+					GL_UNSIGNED_SHORT, nullptr, (GLsizei)(end - first));
 	}
 }
 

@@ -6,7 +6,7 @@
 
 struct things_pass;
 
-/* NULL when out of memory. */
+/* nullptr when out of memory. */
 struct things_pass *things_pass_create(struct gpu *gpu);
 void things_pass_destroy(struct things_pass *pass);
 

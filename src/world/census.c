@@ -123,9 +123,9 @@ static void count_region(struct counter *counter, struct region_pos region)
 		census->full_chunks += column || error == -ENOTSUP;
 		census->old_chunks += error == -ENOTSUP;
 		census->damaged_chunks += !column && error == -EBADMSG && !file->error;
-		if (error == -EBADMSG && !reported[column != NULL]) {
+		if (error == -EBADMSG && !reported[column != nullptr]) {
 			char entities[PATH_MAX];
-			reported[column != NULL] = true;
+			reported[column != nullptr] = true;
 			region_warn(column ? region_entity_folder(entities, folder) : folder, pos,
 				    store_problem(counter->store));
 		}
@@ -139,9 +139,8 @@ static void count_region(struct counter *counter, struct region_pos region)
 	}
 }
 
-static void run_counter(struct job *job, uint32_t worker)
+static void run_counter(struct job *job, [[maybe_unused]] uint32_t worker)
 {
-	(void)worker;
 	struct counter *counter = CONTAINER_OF(job, struct counter, job);
 	struct survey *survey = counter->survey;
 	for (size_t i; !counter->error && (i = survey->next_region++) < survey->region_count;) {
@@ -220,7 +219,7 @@ int census_take(struct census **census, struct pool *pool, struct states *states
 	entity_kinds_destroy(survey.kinds);
 	if (error) {
 		census_destroy(*census);
-		*census = NULL;
+		*census = nullptr;
 	}
 	return error;
 }

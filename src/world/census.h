@@ -7,7 +7,7 @@
 #include "base/pool.h"
 
 /* Past this many kinds of entity that cannot be drawn, further kinds are not listed. */
-#define CENSUS_KIND_LIMIT 4096
+constexpr int CENSUS_KIND_LIMIT = 4096;
 
 struct census_kind {
 	uint64_t count;

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DATA_VERSION 4786 /* of 26.1, which says how to read the signs */
-#define SECONDS_PER_STOP 10
+constexpr int DATA_VERSION = 4786; /* of 26.1, which says how to read the signs */
+constexpr int SECONDS_PER_STOP = 10;
 
 uint8_t demo_ink(struct demo_draft *draft, const char *text)
 {
@@ -32,8 +32,8 @@ uint8_t demo_ink(struct demo_draft *draft, const char *text)
 }
 
 /* Inlined for the common width, so that its shifts are constants. */
-static ALWAYS_INLINE void pack_cells(const uint8_t *cells, const uint8_t *index_of, uint32_t bits,
-				     uint64_t *words)
+ALWAYS_INLINE void pack_cells(const uint8_t *cells, const uint8_t *index_of, uint32_t bits,
+			      uint64_t *words)
 {
 	uint32_t per_word = 64 / bits;
 	for (uint32_t cell = 0; cell < SECTION_CELLS;) {
@@ -58,18 +58,18 @@ static struct section *pack_section(const struct demo_draft *draft, int32_t y)
 		}
 	}
 	state_id palette[DEMO_INK_LIMIT];
-	uint8_t index_of[DEMO_INK_LIMIT] = {0};
+	uint8_t index_of[DEMO_INK_LIMIT] = {};
 	uint32_t count = 0;
 	for (uint32_t ink = 0; ink < draft->ink_count; ink++) {
 		index_of[ink] = (uint8_t)count;
 		palette[count] = draft->palette[ink];
 		count += used[ink];
 	}
-	struct section_light dark = {0};
+	struct section_light dark = {};
 	struct section_parts parts;
 	struct section *section = section_allocate(count, 0, dark, dark, &parts);
 	if (!section) {
-		return NULL;
+		return nullptr;
 	}
 	memcpy(parts.palette, palette, count * sizeof(*palette));
 	section->all_air = count == 1 && used[DEMO_INK_AIR];
@@ -83,7 +83,7 @@ static struct section *pack_section(const struct demo_draft *draft, int32_t y)
 
 static void find_biomes(struct demo_draft *draft, biome_id *biomes)
 {
-	const struct demo_biome *last = NULL;
+	const struct demo_biome *last = nullptr;
 	int32_t id = 0;
 	for (size_t i = 0; i < SECTION_BIOME_CELLS; i++) {
 		const struct demo_biome *biome =
@@ -113,14 +113,14 @@ static const struct column *pack_column(struct demo_draft *draft, struct column_
 	for (int32_t i = 0; whole && i < DEMO_HEIGHT / 16; i++) {
 		struct section *section = pack_section(draft, i * 16);
 		column->sections[i] = section;
-		whole = section != NULL;
+		whole = section != nullptr;
 		if (section) {
 			memcpy(section->biomes, biomes, sizeof(biomes));
 		}
 	}
 	if (!whole) {
 		column_release(column);
-		return NULL;
+		return nullptr;
 	}
 	column->data_version = DATA_VERSION;
 	column->sky_above = 15;

@@ -4,11 +4,11 @@
 #include "anvil/nbt_write.h"
 #include "world/demo.h"
 
-#define DEMO_SEA_LEVEL 63 /* the highest water block */
-#define DEMO_MARGIN 8     /* how far beyond its column a draft knows the land */
-#define DEMO_KNOTS ((16 + 2 * DEMO_MARGIN) / 4 + 1)
-#define DEMO_INK_LIMIT 256
-#define DEMO_INK_AIR 0
+constexpr int DEMO_SEA_LEVEL = 63; /* the highest water block */
+constexpr int DEMO_MARGIN = 8;     /* how far beyond its column a draft knows the land */
+constexpr int DEMO_KNOTS = (16 + 2 * DEMO_MARGIN) / 4 + 1;
+constexpr int DEMO_INK_LIMIT = 256;
+constexpr int DEMO_INK_AIR = 0;
 
 enum demo_tree {
 	TREE_OAK,
@@ -27,7 +27,7 @@ struct demo_biome {
 	enum demo_tree trees[4];
 	uint8_t tree_percent, grass_percent, flower_percent;
 	const char *grass;
-	const char *animal; /* or NULL */
+	const char *animal; /* or nullptr */
 };
 
 /* The land is worked out at every fourth block, and blended between. */
@@ -67,11 +67,11 @@ struct demo_draft {
 /* The ink of a state, remembered by the address of `text`, which must outlive the draft's use. */
 uint8_t demo_ink(struct demo_draft *draft, const char *text);
 
-/* NULL outside the column. */
+/* nullptr outside the column. */
 static inline uint8_t *demo_cell(struct demo_draft *draft, int32_t x, int32_t y, int32_t z)
 {
 	if ((uint32_t)(x | z) > 15 || (uint32_t)y >= DEMO_HEIGHT) {
-		return NULL;
+		return nullptr;
 	}
 	draft->top = y > draft->top ? y : draft->top;
 	return &draft->cells[y][z][x];

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HOME_REACH 80 /* no row of the table is further from the origin */
-#define SIGN_LINES 4
+constexpr int HOME_REACH = 80; /* no row of the table is further from the origin */
+constexpr int SIGN_LINES = 4;
 
 static const char *const tree_names[TREE_COUNT] = {
 	[TREE_OAK] = "oak",       [TREE_BIG_OAK] = "big_oak", [TREE_BIRCH] = "birch",
@@ -17,9 +17,9 @@ static const char *const tree_names[TREE_COUNT] = {
 /* "3" or "-2..5", less `origin`. */
 static void parse_range(const char *text, int32_t origin, int32_t *low, int32_t *high)
 {
-	char *end = NULL;
+	char *end = nullptr;
 	*low = (int32_t)strtol(text, &end, 10) - origin;
-	*high = *end ? (int32_t)strtol(end + 2, NULL, 10) - origin : *low;
+	*high = *end ? (int32_t)strtol(end + 2, nullptr, 10) - origin : *low;
 }
 
 static void fill_box(struct demo_draft *draft, struct block_pos low, struct block_pos high,
@@ -46,7 +46,7 @@ static void add_block_entity(struct demo_draft *draft, struct block_pos pos, con
 		put_compound(out, "front_text");
 		put_list(out, NBT_LIST, "messages", NBT_STRING, SIGN_LINES);
 		for (size_t i = 0; i < SIGN_LINES; i++) {
-			put_string(out, NULL, lines[i]);
+			put_string(out, nullptr, lines[i]);
 		}
 		put_end(out);
 	}
@@ -85,8 +85,8 @@ void demo_add_home(struct demo_draft *draft)
 	if (MAX(abs(draft->x), abs(draft->z)) > HOME_REACH) {
 		return;
 	}
-	struct arena arena = {0};
-	struct table table = {0};
+	struct arena arena = {};
+	struct table table = {};
 	draft->failed |= table_load(&table, &arena, "data/demo-home.tsv") < 0;
 	for (size_t i = 0; !draft->failed && i < table.count; i++) {
 		add_row(draft, table.rows[i].field);

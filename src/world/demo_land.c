@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define HOME_RADIUS 330.0F
+constexpr float HOME_RADIUS = 330.0F;
 
 enum biome {
 	PLAINS,
@@ -32,18 +32,18 @@ static const struct demo_biome biomes[] = {
 	[BIRCH_FOREST] = {"minecraft:birch_forest", "grass_block", "dirt",
 		{TREE_BIRCH, TREE_BIRCH, TREE_BIRCH, TREE_OAK}, 50, 6, 5, "short_grass", "chicken"},
 	[AUTUMN_FOREST] = {"minecraft:plains", "grass_block", "dirt",
-		{TREE_MAPLE, TREE_MAPLE, TREE_MAPLE, TREE_SPRUCE}, 64, 6, 0, "fern", NULL},
+		{TREE_MAPLE, TREE_MAPLE, TREE_MAPLE, TREE_SPRUCE}, 64, 6, 0, "fern", nullptr},
 	[CHERRY_GROVE] = {"minecraft:cherry_grove", "grass_block", "dirt",
 		{TREE_CHERRY, TREE_CHERRY, TREE_CHERRY, TREE_BIRCH}, 22, 12, 0, "pink_petals[flower_amount=3]", "sheep"},
 	[TAIGA] = {"minecraft:taiga", "grass_block", "dirt",
-		{TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE}, 70, 6, 0, "fern", NULL},
+		{TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE, TREE_SPRUCE}, 70, 6, 0, "fern", nullptr},
 	[SAVANNA] = {"minecraft:savanna", "grass_block", "dirt",
 		{TREE_ACACIA, TREE_ACACIA, TREE_ACACIA, TREE_OAK}, 7, 16, 0, "short_grass", "cow"},
 	[DESERT] = {"minecraft:desert", "sand", "sandstone",
-		{TREE_CACTUS, TREE_CACTUS, TREE_CACTUS, TREE_CACTUS}, 8, 1, 0, "dead_bush", NULL},
+		{TREE_CACTUS, TREE_CACTUS, TREE_CACTUS, TREE_CACTUS}, 8, 1, 0, "dead_bush", nullptr},
 	[SNOWY_SLOPES] = {"minecraft:snowy_slopes", "snow_block", "snow_block",
-		{TREE_SPRUCE}, 0, 0, 0, NULL, NULL},
-	[LAKE] = {"minecraft:lukewarm_ocean", "sand", "sand", {TREE_OAK}, 0, 0, 0, NULL, NULL},
+		{TREE_SPRUCE}, 0, 0, 0, nullptr, nullptr},
+	[LAKE] = {"minecraft:lukewarm_ocean", "sand", "sand", {TREE_OAK}, 0, 0, 0, nullptr, nullptr},
 };
 // clang-format on
 

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#define TREE_SPACING 5
-#define TREE_REACH 6 /* from the trunk, at most DEMO_MARGIN */
+constexpr int TREE_SPACING = 5;
+constexpr int TREE_REACH = 6; /* from the trunk, at most DEMO_MARGIN */
 
 /* One tree, which each column that it reaches into grows again from the same seed. */
 struct sapling {
@@ -151,7 +151,7 @@ static const char *flower_at(int32_t x, int32_t z, uint32_t luck)
 	static const char *const flowers[] = {"poppy",  "dandelion", "cornflower",  "oxeye_daisy",
 					      "allium", "red_tulip", "azure_bluet", "pink_tulip"};
 	if (demo_noise(x / 9.0, z / 9.0, 52) < 0.05F) {
-		return NULL;
+		return nullptr;
 	}
 	uint32_t drift = demo_hash((x + (int32_t)(luck & 3)) >> 3, z >> 3, 53);
 	return flowers[(drift + (luck >> 2 & 3) / 3) % ARRAY_LEN(flowers)];
@@ -164,7 +164,7 @@ static void add_plant(struct demo_draft *draft, int32_t x, int32_t z)
 	uint32_t percent = (luck >> 8) % 100;
 	int32_t depth = DEMO_SEA_LEVEL - ground->y;
 	int32_t y = ground->y + 1;
-	const char *plant = NULL;
+	const char *plant = nullptr;
 	if (ground->fertile && percent < ground->biome->grass_percent) {
 		plant = ground->biome->grass;
 	} else if (ground->fertile && 99 - percent < ground->biome->flower_percent) {
@@ -175,7 +175,7 @@ static void add_plant(struct demo_draft *draft, int32_t x, int32_t z)
 		plant = "lily_pad";
 		y = DEMO_SEA_LEVEL + 1;
 	}
-	uint8_t *cell = plant ? demo_cell(draft, x, y, z) : NULL;
+	uint8_t *cell = plant ? demo_cell(draft, x, y, z) : nullptr;
 	if (cell && (*cell == DEMO_INK_AIR || y <= DEMO_SEA_LEVEL)) {
 		*cell = demo_ink(draft, plant);
 	}
@@ -188,12 +188,13 @@ void demo_add_animal(struct demo_draft *draft, const char *id, struct block_pos 
 	snprintf(name, sizeof(name), "minecraft:%s", id);
 	put_string(out, "id", name);
 	put_list(out, NBT_LIST, "Pos", NBT_DOUBLE, 3);
-	put_real(out, NBT_DOUBLE, NULL, draft->x + feet.x + 0.5);
-	put_real(out, NBT_DOUBLE, NULL, feet.y);
-	put_real(out, NBT_DOUBLE, NULL, draft->z + feet.z + 0.5);
+	put_real(out, NBT_DOUBLE, nullptr, draft->x + feet.x + 0.5);
+	put_real(out, NBT_DOUBLE, nullptr, feet.y);
+	put_real(out, NBT_DOUBLE, nullptr, draft->z + feet.z + 0.5);
 	put_list(out, NBT_LIST, "Rotation", NBT_FLOAT, 2);
-	put_real(out, NBT_FLOAT, NULL, demo_hash(draft->x + feet.x, draft->z + feet.z, 55) % 360);
-	put_real(out, NBT_FLOAT, NULL, 0);
+	put_real(out, NBT_FLOAT, nullptr,
+		 demo_hash(draft->x + feet.x, draft->z + feet.z, 55) % 360);
+	put_real(out, NBT_FLOAT, nullptr, 0);
 	put_end(out);
 	draft->entity_count++;
 }

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-#define SOIL_DEPTH 3
-#define DEEPSLATE_TOP 15
-#define LAVA_LEVEL 9
+constexpr int SOIL_DEPTH = 3;
+constexpr int DEEPSLATE_TOP = 15;
+constexpr int LAVA_LEVEL = 9;
 
 static void fill_upwards(struct demo_draft *draft, int32_t x, int32_t z, int32_t low, int32_t high,
 			 uint8_t ink)

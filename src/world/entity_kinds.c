@@ -19,7 +19,7 @@ struct entity_kinds *entity_kinds_create(void)
 	struct entity_kinds *kinds = calloc(1, sizeof(*kinds));
 	if (kinds && looks_init(&kinds->looks) < 0) {
 		entity_kinds_destroy(kinds);
-		return NULL;
+		return nullptr;
 	}
 	return kinds;
 }

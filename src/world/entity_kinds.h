@@ -8,7 +8,7 @@ typedef void entity_kind_visitor(void *user, const char *id, bool drawn);
 
 struct entity_kinds;
 
-/* NULL when out of memory. Any thread may use it. */
+/* nullptr when out of memory. Any thread may use it. */
 struct entity_kinds *entity_kinds_create(void);
 void entity_kinds_destroy(struct entity_kinds *kinds);
 /* Visits each entity of the column, passengers included. */

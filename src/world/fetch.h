@@ -32,7 +32,7 @@ struct fetch {
 
 	/* The owner's. */
 	struct stream *stream;
-	struct ticket *ticket; /* NULL once that has been removed */
+	struct ticket *ticket; /* nullptr once that has been removed */
 	struct region *region;
 	uint32_t reads_left;
 	uint8_t *buffer;

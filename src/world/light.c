@@ -91,8 +91,9 @@ static int compute(struct light_scratch *scratch, const struct light_area *area)
 int light_column(struct light_scratch *scratch, const struct light_area *area,
 		 const struct column **lit)
 {
-	struct column *column =
-		compute(scratch, area) == 0 ? column_copy(area->columns[LIGHT_AREA_MIDDLE]) : NULL;
+	struct column *column = compute(scratch, area) == 0
+					? column_copy(area->columns[LIGHT_AREA_MIDDLE])
+					: nullptr;
 	if (!column) {
 		return -ENOMEM;
 	}

@@ -7,14 +7,15 @@
 #include "anvil/column.h"
 #include "pack/pack.h"
 
-#define LIGHT_AREA_COLUMNS 9
-#define LIGHT_AREA_MIDDLE 4
+constexpr int LIGHT_AREA_COLUMNS = 9;
+constexpr int LIGHT_AREA_MIDDLE = 4;
 
 /* Light travels 14 blocks sideways, so these are all that a column's light depends on. */
 struct light_area {
 	struct pack *pack;
 	bool has_sky;
-	/* Indexed (dz + 1) * 3 + dx + 1. A NULL neighbour gives no light and lets none through. */
+	/* Indexed (dz + 1) * 3 + dx + 1. A nullptr neighbour gives no light and lets none through.
+	 */
 	const struct column *columns[LIGHT_AREA_COLUMNS];
 };
 
@@ -35,8 +36,8 @@ int light_column(struct light_scratch *scratch, const struct light_area *area,
 
 /*
  * Mends the light around `pos`, in the middle column, which already holds the new block under the
- * old light. Columns that are not lit count as NULL. Each of `relit` is a new column for the
- * caller to release, or NULL where nothing changed; unchanged sections keep their addresses.
+ * old light. Columns that are not lit count as nullptr. Each of `relit` is a new column for the
+ * caller to release, or nullptr where nothing changed; unchanged sections keep their addresses.
  * The work is in proportion to the cells that change, so the owner thread may call it.
  */
 int light_after_write(const struct light_area *area, struct block_pos pos,

@@ -14,10 +14,10 @@ enum lane {
 	LANE_GLOWS = 32,
 	LANE_SHAPED = 48
 };
-#define EVERY_LANE UINT64_C(0x0001000100010001)
-#define SECTION_ROWS 256
-#define MAX_PAIRED_BITS 5
-#define MIXED_EMISSION (LIGHT_MAX + 1)
+constexpr uint64_t EVERY_LANE = 0x0001000100010001;
+constexpr int SECTION_ROWS = 256;
+constexpr int MAX_PAIRED_BITS = 5;
+constexpr int MIXED_EMISSION = LIGHT_MAX + 1;
 
 /* One of the nine sections at one height. */
 struct part {
@@ -37,8 +37,8 @@ static uint64_t facts_of(const struct block *block)
 }
 
 /* `table` gives the facts of `step` cells at once. Inlined, so that the shifts are constants. */
-static ALWAYS_INLINE uint64_t word_facts(uint64_t word, uint32_t bits, uint32_t step,
-					 const uint64_t *table)
+ALWAYS_INLINE uint64_t word_facts(uint64_t word, uint32_t bits, uint32_t step,
+				  const uint64_t *table)
 {
 	uint32_t per_word = 64 / bits;
 	uint64_t facts = 0;
@@ -49,8 +49,8 @@ static ALWAYS_INLINE uint64_t word_facts(uint64_t word, uint32_t bits, uint32_t 
 	return facts;
 }
 
-static ALWAYS_INLINE void gather_rows(const uint64_t *words, uint32_t bits, uint32_t step,
-				      const uint64_t *table, uint64_t *rows)
+ALWAYS_INLINE void gather_rows(const uint64_t *words, uint32_t bits, uint32_t step,
+			       const uint64_t *table, uint64_t *rows)
 {
 	uint32_t per_word = 64 / bits;
 	uint64_t row = 0;
@@ -180,7 +180,7 @@ static const struct block *block_at(const struct light_field *field, const struc
 				    struct block_pos at)
 {
 	bool inside = MIN(at.x, at.z) >= 0 && MAX(at.x, at.z) < FIELD_ROWS;
-	const struct column *column = inside ? area->columns[at.z / 16 * 3 + at.x / 16] : NULL;
+	const struct column *column = inside ? area->columns[at.z / 16 * 3 + at.x / 16] : nullptr;
 	at.y += field->min_section * 16;
 	return pack_block(area->pack, column ? column_state(column, at) : STATE_AIR);
 }

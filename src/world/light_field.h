@@ -7,7 +7,7 @@
 #include "world/light.h"
 #include "world/light_rules.h"
 
-#define FIELD_ROWS 48
+constexpr int FIELD_ROWS = 48;
 
 /* Four rows at a time, at any alignment. */
 typedef uint64_t field_rows __attribute__((vector_size(32), aligned(8), may_alias));

@@ -48,14 +48,14 @@ static const struct column *column_at(const struct mend *mend, struct block_pos 
 	struct column_pos middle = mend->area->columns[LIGHT_AREA_MIDDLE]->pos;
 	uint32_t x = (uint32_t)((pos.x >> 4) - middle.x + 1);
 	uint32_t z = (uint32_t)((pos.z >> 4) - middle.z + 1);
-	const struct column *column = x < 3 && z < 3 ? mend->area->columns[z * 3 + x] : NULL;
-	return column && column->lit ? column : NULL;
+	const struct column *column = x < 3 && z < 3 ? mend->area->columns[z * 3 + x] : nullptr;
+	return column && column->lit ? column : nullptr;
 }
 
 static const struct section *section_at(const struct mend *mend, struct block_pos pos)
 {
 	const struct column *column = column_at(mend, pos);
-	return column ? column_section(column, pos.y >> 4) : NULL;
+	return column ? column_section(column, pos.y >> 4) : nullptr;
 }
 
 static const struct block *block_at(const struct mend *mend, struct block_pos pos)
@@ -197,10 +197,10 @@ static bool draft_differs(const struct draft *draft, const struct section *secti
 	return memcmp(draft, &old, sizeof(old)) != 0;
 }
 
-/* NULL if the column's light is as it was. */
+/* nullptr if the column's light is as it was. */
 static struct column *apply_drafts(struct mend *mend, const struct column *old)
 {
-	struct column *column = NULL;
+	struct column *column = nullptr;
 	for (uint32_t i = 0; old && i < old->section_count && !mend->failed; i++) {
 		struct section_pos pos = {old->pos.x, old->min_section + (int32_t)i, old->pos.z};
 		const struct draft *draft = map_get(&mend->drafts, section_key(pos));
@@ -234,7 +234,7 @@ int light_after_write(const struct light_area *area, struct block_pos pos,
 	}
 	for (size_t i = 0; mend.failed && i < LIGHT_AREA_COLUMNS; i++) {
 		column_release(relit[i]);
-		relit[i] = NULL;
+		relit[i] = nullptr;
 	}
 	free(mend.darkened.visits);
 	free(mend.shining.visits);

@@ -3,7 +3,7 @@
 
 #include "pack/blocks.h"
 
-#define LIGHT_MAX 15
+constexpr int LIGHT_MAX = 15;
 
 static inline struct block_pos light_step(struct block_pos pos, enum face face)
 {

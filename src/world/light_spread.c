@@ -31,8 +31,8 @@ static uint64_t reach_of(uint32_t level)
 }
 
 /* Gives `level` to the dark cells that touch those of the level over it. */
-static ALWAYS_INLINE void advance_layer(struct field_layer *layer, const struct field_layer *below,
-					const struct field_layer *above, uint32_t level)
+ALWAYS_INLINE void advance_layer(struct field_layer *layer, const struct field_layer *below,
+				 const struct field_layer *above, uint32_t level)
 {
 	const uint64_t *here = front_of(layer, level + 1);
 	const uint64_t *under = front_of(below, level + 1);
@@ -45,7 +45,7 @@ static ALWAYS_INLINE void advance_layer(struct field_layer *layer, const struct 
 	const uint64_t *ceiling = walls_of(above)->y;
 	uint64_t *next = layer->front[level & 1] + 1;
 	uint64_t reach = reach_of(level);
-	field_rows any = {0};
+	field_rows any = {};
 	for (int row = (int)(17 - level) & ~3; row < (int)(31 + level); row += 4) {
 		field_rows open_x = ~ROWS(walls->x, row);
 		field_rows reached = (ROWS(here, row) << 1 & open_x) |
@@ -81,7 +81,7 @@ static void add_glows(struct light_field *field, uint32_t level)
 	}
 }
 
-static ALWAYS_INLINE void record_fronts(struct light_field *field, uint32_t level)
+ALWAYS_INLINE void record_fronts(struct light_field *field, uint32_t level)
 {
 	uint64_t lanes = 0;
 	for (uint32_t bit = 0; bit < 4; bit++) {
@@ -103,8 +103,8 @@ VECTOR_CLONES static void spread(struct light_field *field, bool glowing)
 	for (uint32_t level = LIGHT_MAX; level > 0; level--) {
 		for (uint32_t y = 0; level < LIGHT_MAX && y < count; y++) {
 			struct field_layer *layer = &field->layers[y];
-			advance_layer(layer, y > 0 ? layer - 1 : NULL,
-				      y + 1 < count ? layer + 1 : NULL, level);
+			advance_layer(layer, y > 0 ? layer - 1 : nullptr,
+				      y + 1 < count ? layer + 1 : nullptr, level);
 		}
 		if (glowing) {
 			add_glows(field, level);

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BURST_NS (100 * NS_PER_MS)
+constexpr int64_t BURST_NS = 100 * NS_PER_MS;
 /* A file that was written longer ago than this is at rest, and its faults are there to stay. */
-#define BUSY_NS (10 * NS_PER_S)
+constexpr int64_t BUSY_NS = 10 * NS_PER_S;
 
 static void begin_refresh(struct region *region);
 
@@ -131,7 +131,7 @@ static struct region *create_region(struct regions *regions, struct region_pos p
 {
 	struct region *region = spares_take(&regions->spares);
 	if (!region) {
-		return NULL;
+		return nullptr;
 	}
 	region->regions = regions;
 	region->pos = pos;
@@ -149,7 +149,7 @@ static struct region *create_region(struct regions *regions, struct region_pos p
 	}
 	if (error) {
 		destroy_region(region);
-		return NULL;
+		return nullptr;
 	}
 	begin_refresh(region);
 	return region;

@@ -58,7 +58,7 @@ int regions_init(struct regions *regions, const char *region_folder);
 /* Every region has been released. Waits for their reads. */
 void regions_finish(struct regions *regions);
 
-/* Counts a user. A region that was not open is refreshing. NULL when out of memory. */
+/* Counts a user. A region that was not open is refreshing. nullptr when out of memory. */
 struct region *regions_acquire(struct regions *regions, struct region_pos pos);
 void region_release(struct region *region);
 

@@ -7,10 +7,10 @@
 struct light_job {
 	struct job job;
 	struct world *world;
-	struct slot *slot; /* NULL once it is forgotten */
+	struct slot *slot; /* nullptr once it is forgotten */
 	struct light_area area;
 	bool from_nothing;
-	const struct column *lit; /* NULL when memory ran out */
+	const struct column *lit; /* nullptr when memory ran out */
 };
 
 static bool same_light(struct section_light a, struct section_light b)
@@ -44,7 +44,7 @@ static void run_job(struct job *base, uint32_t worker)
 	}
 	struct light_area area = job->area;
 	const struct column *middle = area.columns[LIGHT_AREA_MIDDLE];
-	struct column *dark = NULL;
+	struct column *dark = nullptr;
 	if (job->from_nothing && middle->lit) {
 		if (!(dark = column_copy(middle))) {
 			return;
@@ -53,7 +53,7 @@ static void run_job(struct job *base, uint32_t worker)
 		area.columns[LIGHT_AREA_MIDDLE] = dark;
 	}
 	if (light_column(*scratch, &area, &job->lit) < 0) {
-		job->lit = NULL;
+		job->lit = nullptr;
 	} else if (middle->lit && job->lit != middle) {
 		/* Nobody else has seen it yet. */
 		keep_unchanged((struct column *)job->lit, middle);
@@ -104,11 +104,11 @@ static void job_done(struct job *base)
 	struct world *world = job->world;
 	struct slot *slot = job->slot;
 	if (slot) {
-		slot->light_job = NULL;
+		slot->light_job = nullptr;
 	}
 	if (slot && !slot->light_is_stale) {
 		apply(world, slot, job->lit);
-		job->lit = NULL;
+		job->lit = nullptr;
 	}
 	release_job(job);
 	try_start(world, slot);
@@ -120,18 +120,18 @@ static void try_start(struct world *world, struct slot *slot)
 	if (!slot || !slot->light_is_stale || slot->light_job) {
 		return;
 	}
-	struct light_area area = {world->options.pack, world->options.has_sky, {NULL}};
+	struct light_area area = {world->options.pack, world->options.has_sky, {nullptr}};
 	for (uint32_t i = 0; i < LIGHT_AREA_COLUMNS; i++) {
 		const struct slot *near = slot_around(world, slot->ticket.pos, i);
 		if (near && near->streamed && !near->ticket.settled && !near->latest) {
 			return;
 		}
-		area.columns[i] = near ? near->latest : NULL;
+		area.columns[i] = near ? near->latest : nullptr;
 	}
 	set_stale(world, slot, false);
 	struct light_job *job = spares_take(&world->spare_light_jobs);
 	if (!job) {
-		apply(world, slot, NULL);
+		apply(world, slot, nullptr);
 		return;
 	}
 	uint32_t priority = column_priority(slot->ticket.pos, world->centres, world->centre_count);
@@ -192,9 +192,9 @@ void relight_forget(struct world *world, struct slot *slot)
 {
 	set_stale(world, slot, false);
 	struct light_job *job = slot->light_job;
-	slot->light_job = NULL;
+	slot->light_job = nullptr;
 	if (job) {
-		job->slot = NULL;
+		job->slot = nullptr;
 		if (pool_cancel(world->options.pool, &job->job)) {
 			release_job(job);
 		}

@@ -6,7 +6,7 @@
 #include "world/spares.h"
 #include "world/stream.h"
 
-#define SLOT_INLINE_SECTIONS 32
+constexpr int SLOT_INLINE_SECTIONS = 32;
 
 /* A place where a column is loaded, is awaited or is known to be absent. */
 struct slot {
@@ -27,7 +27,7 @@ struct world {
 	struct world_options options; /* holds a reference to the pack */
 	uint32_t lifetime;
 	struct world_listener *listeners;
-	struct stream *stream; /* NULL with no source */
+	struct stream *stream; /* nullptr with no source */
 	struct map slots;
 	struct spares spare_slots;
 	uint32_t loaded;

@@ -22,7 +22,7 @@ int spares_reserve(struct spares *spares, size_t count)
 void *spares_take(struct spares *spares)
 {
 	if (!spares->unused && spares_reserve(spares, spares->made + 1) < 0) {
-		return NULL;
+		return nullptr;
 	}
 	struct spare *item = spares->unused;
 	spares->unused = item->next;
@@ -39,6 +39,6 @@ void spares_give(struct spares *spares, void *item)
 void spares_finish(struct spares *spares)
 {
 	arena_finish(&spares->arena);
-	spares->unused = NULL;
+	spares->unused = nullptr;
 	spares->made = 0;
 }

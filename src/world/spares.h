@@ -13,7 +13,7 @@ struct spares {
 
 /* Makes sure that `count` items exist, in use or not. */
 int spares_reserve(struct spares *spares, size_t count);
-/* Zeroed; NULL when out of memory. */
+/* Zeroed; nullptr when out of memory. */
 void *spares_take(struct spares *spares);
 void spares_give(struct spares *spares, void *item);
 /* Frees every item, in use or not. */

@@ -7,16 +7,16 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define FETCHES_PER_WORKER 16
+constexpr int FETCHES_PER_WORKER = 16;
 /* Decoding keeps to twice the radius of meshing, so that workers have a backlog of meshes. */
-#define DECODE_LEAD 4
+constexpr int DECODE_LEAD = 4;
 /* Holds nearly every record. A larger buffer is given back after use. */
-#define USUAL_BUFFER_BYTES (64 * KIB)
+constexpr size_t USUAL_BUFFER_BYTES = 64 * KIB;
 /* The waits double: 20 to 320 ms. */
-#define FIRST_RETRY_NS (20 * NS_PER_MS)
-#define MAX_RETRIES 5
+constexpr int64_t FIRST_RETRY_NS = 20 * NS_PER_MS;
+constexpr int MAX_RETRIES = 5;
 /* Timestamps are whole seconds, so a save this near to our read may not have changed one. */
-#define TIMESTAMP_SLACK_S 2
+constexpr int TIMESTAMP_SLACK_S = 2;
 
 struct stream {
 	struct pool *pool;
@@ -120,14 +120,14 @@ static void end_fetch(struct fetch *fetch)
 {
 	struct stream *stream = fetch->stream;
 	if (fetch->ticket) {
-		fetch->ticket->fetch = NULL;
+		fetch->ticket->fetch = nullptr;
 		conclude(stream, fetch->ticket, fetch);
 	} else {
 		column_release(fetch->column);
 	}
 	if (fetch->capacity > USUAL_BUFFER_BYTES) {
 		free(fetch->buffer);
-		fetch->buffer = NULL;
+		fetch->buffer = nullptr;
 		fetch->capacity = 0;
 	}
 	fetch->next_unused = stream->unused;
@@ -184,7 +184,7 @@ static bool reserve_buffer(struct fetch *fetch, size_t bytes)
 
 static void begin_reads(struct stream *stream, struct fetch *fetch)
 {
-	struct region_span spans[REGION_KINDS] = {0};
+	struct region_span spans[REGION_KINDS] = {};
 	for (size_t kind = 0; kind < REGION_KINDS; kind++) {
 		const char *problem = "";
 		int error = region_locate(&fetch->region->parts[kind].file, region_slot(fetch->pos),
@@ -227,7 +227,7 @@ static void begin_fetch(struct stream *stream, struct ticket *ticket)
 	fetch->pos = ticket->pos;
 	fetch->digest = ticket->digest;
 	fetch->unchanged = false;
-	fetch->column = NULL;
+	fetch->column = nullptr;
 	fetch->ticket = ticket;
 	fetch->region = ticket->region;
 	fetch->parts[REGION_BLOCKS].error = fetch->parts[REGION_ENTITIES].error = 0;
@@ -235,7 +235,7 @@ static void begin_fetch(struct stream *stream, struct ticket *ticket)
 	set_state(stream, ticket, TICKET_FETCHING);
 	ticket->fetch = fetch;
 	ticket->saved_meanwhile = false;
-	ticket->read_s = (uint32_t)time(NULL);
+	ticket->read_s = (uint32_t)time(nullptr);
 	if (ticket->region) {
 		begin_reads(stream, fetch);
 	}
@@ -311,13 +311,13 @@ struct stream *stream_create(const struct world_options *options, stream_deliver
 	uint32_t count = FETCHES_PER_WORKER * (pool_size(options->pool) + 1);
 	struct stream *stream = calloc(1, sizeof(*stream) + count * sizeof(*stream->fetches));
 	if (!stream) {
-		return NULL;
+		return nullptr;
 	}
 	stream->pool = options->pool;
 	stream->deliver = deliver;
 	stream->user = user;
 	stream->source.states = pack_states(options->pack);
-	stream->source.generate = options->region_folder ? NULL : options->generate;
+	stream->source.generate = options->region_folder ? nullptr : options->generate;
 	stream->source.take_digests = options->follow;
 	stream->source.dimension = world_dimension(options);
 	stream->source.dimension.region_folder = stream->regions.folders[REGION_BLOCKS];
@@ -334,7 +334,7 @@ struct stream *stream_create(const struct world_options *options, stream_deliver
 	stream->regions.follow = options->follow;
 	if (options->region_folder && regions_init(&stream->regions, options->region_folder) < 0) {
 		stream_destroy(stream);
-		return NULL;
+		return nullptr;
 	}
 	return stream;
 }
@@ -401,13 +401,13 @@ void stream_remove(struct stream *stream, struct ticket *ticket)
 	set_state(stream, ticket, TICKET_IDLE);
 	struct fetch *fetch = ticket->fetch;
 	if (fetch) {
-		fetch->ticket = NULL;
+		fetch->ticket = nullptr;
 		if (fetch->reads_left == 0 && pool_cancel(stream->pool, &fetch->job)) {
 			end_fetch(fetch);
 		}
 	}
 	if (ticket->region) {
-		ticket->region->tickets[region_slot(ticket->pos)] = NULL;
+		ticket->region->tickets[region_slot(ticket->pos)] = nullptr;
 		region_release(ticket->region);
 	}
 	stream->ticket_count--;

@@ -30,8 +30,8 @@ struct ticket {
 };
 
 /*
- * Takes over `column`, which is NULL where there is none. It is called for every ticket once, and
- * again only with a change. It may not call the stream.
+ * Takes over `column`, which is nullptr where there is none. It is called for every ticket once,
+ * and again only with a change. It may not call the stream.
  */
 typedef void stream_delivery(void *user, struct ticket *ticket, const struct column *column);
 

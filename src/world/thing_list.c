@@ -7,7 +7,7 @@
 void thing_list_reset(struct thing_list *list)
 {
 	figures_release(list->figures);
-	list->figures = NULL;
+	list->figures = nullptr;
 	for (size_t i = 0; i < THINGS_LAYER_COUNT; i++) {
 		list->layers[i].count = 0;
 	}
@@ -20,5 +20,5 @@ void thing_list_finish(struct thing_list *list)
 	for (size_t i = 0; i < THINGS_LAYER_COUNT; i++) {
 		free(list->layers[i].items);
 	}
-	*list = (struct thing_list){0};
+	*list = (struct thing_list){};
 }

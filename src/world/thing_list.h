@@ -39,7 +39,7 @@ struct thing_instances {
 
 /* A zeroed list is empty. Its storage is reused by each extraction. */
 struct thing_list {
-	struct figures *figures; /* a reference, or NULL */
+	struct figures *figures; /* a reference, or nullptr */
 	struct thing_instances layers[THINGS_LAYER_COUNT];
 	int64_t tick;
 	uint32_t drawn, culled; /* things; `culled` counts those hidden by terrain */

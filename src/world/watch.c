@@ -13,8 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ROUND_NS (700 * NS_PER_MS)
-#define FILES_PER_ROUND 32
+constexpr int64_t ROUND_NS = 700 * NS_PER_MS;
+constexpr int FILES_PER_ROUND = 32;
 #define EVENTS (IN_MODIFY | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR)
 
 struct watch {
@@ -73,7 +73,7 @@ static void check_files(struct watch *watch, size_t limit)
 static void read_events(void *user)
 {
 	struct watch *watch = user;
-	_Alignas(struct inotify_event) char buffer[8192];
+	alignas(struct inotify_event) char buffer[8192];
 	ssize_t size = read(watch->fd, buffer, sizeof(buffer));
 	for (ssize_t at = 0; at < size;) {
 		const struct inotify_event *event = (const struct inotify_event *)(buffer + at);
@@ -123,7 +123,7 @@ struct watch *watch_create(struct loop *loop, const char *folder, int64_t burst_
 {
 	struct watch *watch = calloc(1, sizeof(*watch));
 	if (!watch) {
-		return NULL;
+		return nullptr;
 	}
 	watch->loop = loop;
 	watch->burst_ns = burst_ns;
@@ -135,7 +135,7 @@ struct watch *watch_create(struct loop *loop, const char *folder, int64_t burst_
 	if (watch->fd >= 0 &&
 	    !(watch->readable = loop_watch(loop, watch->fd, POLLIN, read_events, watch))) {
 		watch_destroy(watch);
-		return NULL;
+		return nullptr;
 	}
 	run_round(watch);
 	return watch;

@@ -20,7 +20,7 @@ struct watched {
 	bool written;
 };
 
-/* A burst of writes is reported `burst_ns` after it began. NULL when out of memory. */
+/* A burst of writes is reported `burst_ns` after it began. nullptr when out of memory. */
 struct watch *watch_create(struct loop *loop, const char *folder, int64_t burst_ns);
 void watch_destroy(struct watch *watch);
 /* Call it before the file is first read. */

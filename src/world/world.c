@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Columns are kept this much further out than they are loaded, so that pacing costs nothing. */
-#define KEEP_MARGIN 2
+constexpr int KEEP_MARGIN = 2;
 
 static uint64_t new_lifetime(void)
 {
@@ -67,7 +67,8 @@ static int reserve_revisions(struct slot *slot, uint32_t count)
 	return 0;
 }
 
-/* Replaces the shown column with a new reference to `column`, which may be NULL. Tells nobody. */
+/* Replaces the shown column with a new reference to `column`, which may be nullptr. Tells nobody.
+ */
 static void set_shown(struct world *world, struct slot *slot, const struct column *column)
 {
 	const struct column *old = slot->shown.column;
@@ -79,7 +80,7 @@ static void set_shown(struct world *world, struct slot *slot, const struct colum
 		slot->shown.lifetime = column ? new_lifetime() : 0;
 	}
 	slot->shown.column = column_retain(column);
-	world->loaded += (uint32_t)(column != NULL) - (old != NULL);
+	world->loaded += (uint32_t)(column != nullptr) - (old != nullptr);
 	column_release(old);
 }
 
@@ -108,7 +109,7 @@ void slot_show_light(struct world *world, struct slot *slot, const struct column
 	column_release(relit);
 }
 
-/* Takes over `column`, which may be NULL. */
+/* Takes over `column`, which may be nullptr. */
 static void set_latest(struct world *world, struct slot *slot, const struct column *column)
 {
 	relight_forget(world, slot);
@@ -124,7 +125,7 @@ static int accept_column(struct world *world, struct slot *slot, const struct co
 	int error = column ? reserve_revisions(slot, column->section_count) : 0;
 	if (error) {
 		column_release(column);
-		column = NULL;
+		column = nullptr;
 	}
 	bool blocks_changed = column || slot->latest;
 	set_latest(world, slot, column);
@@ -154,7 +155,7 @@ static struct slot *get_slot(struct world *world, struct column_pos pos)
 	}
 	if (map_put(&world->slots, column_key(pos), slot) < 0) {
 		spares_give(&world->spare_slots, slot);
-		return NULL;
+		return nullptr;
 	}
 	slot->ticket.pos = pos;
 	slot->shown.revisions = slot->revisions = slot->inline_revisions;
@@ -167,8 +168,8 @@ static void free_slot(struct world *world, struct slot *slot)
 	if (slot->streamed) {
 		stream_remove(world->stream, &slot->ticket);
 	}
-	set_latest(world, slot, NULL);
-	set_shown(world, slot, NULL);
+	set_latest(world, slot, nullptr);
+	set_shown(world, slot, nullptr);
 	if (slot->revisions != slot->inline_revisions) {
 		free(slot->revisions);
 	}
@@ -303,7 +304,7 @@ struct world_progress world_progress(const struct world *world)
 const struct world_column *world_column(const struct world *world, struct column_pos pos)
 {
 	const struct slot *slot = slot_at(world, pos);
-	return slot && slot->shown.column ? &slot->shown : NULL;
+	return slot && slot->shown.column ? &slot->shown : nullptr;
 }
 
 bool world_column_pending(const struct world *world, struct column_pos pos)
@@ -329,14 +330,14 @@ static struct column *column_with_block(const struct column *column, struct bloc
 	int32_t high = MAX(column->min_section + (int32_t)column->section_count, y + 1);
 	struct column *copy = column_extend(column, low, (uint32_t)(high - low));
 	if (!copy) {
-		return NULL;
+		return nullptr;
 	}
 	const struct section *old = copy->sections[y - low];
 	copy->sections[y - low] = section_with_block(old, cell_of(pos), state);
 	section_release(old);
 	if (!copy->sections[y - low]) {
 		column_release(copy);
-		return NULL;
+		return nullptr;
 	}
 	return copy;
 }
@@ -345,11 +346,11 @@ static struct column *column_with_block(const struct column *column, struct bloc
 static int show_write(struct world *world, const struct column *written, struct block_pos pos)
 {
 	struct slot *slots[LIGHT_AREA_COLUMNS];
-	struct light_area area = {world->options.pack, world->options.has_sky, {NULL}};
-	const struct column *relit[LIGHT_AREA_COLUMNS] = {NULL};
+	struct light_area area = {world->options.pack, world->options.has_sky, {nullptr}};
+	const struct column *relit[LIGHT_AREA_COLUMNS] = {nullptr};
 	for (uint32_t i = 0; i < LIGHT_AREA_COLUMNS; i++) {
 		slots[i] = slot_around(world, written->pos, i);
-		area.columns[i] = slots[i] ? slots[i]->shown.column : NULL;
+		area.columns[i] = slots[i] ? slots[i]->shown.column : nullptr;
 	}
 	bool grew = !same_height(written, area.columns[LIGHT_AREA_MIDDLE]);
 	area.columns[LIGHT_AREA_MIDDLE] = written;
@@ -409,7 +410,7 @@ struct world *world_create(const struct world_options *options)
 {
 	struct world *world = calloc(1, sizeof(*world));
 	if (!world) {
-		return NULL;
+		return nullptr;
 	}
 	world->options = *options;
 	world->lifetime = (uint32_t)new_lifetime();
@@ -419,7 +420,7 @@ struct world *world_create(const struct world_options *options)
 	if ((options->region_folder || options->generate) &&
 	    !(world->stream = stream_create(options, deliver, world))) {
 		world_destroy(world);
-		return NULL;
+		return nullptr;
 	}
 	return world;
 }

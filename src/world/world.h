@@ -9,7 +9,7 @@
 
 struct world;
 
-#define WORLD_MAX_CENTRES 4
+constexpr int WORLD_MAX_CENTRES = 4;
 
 struct world_options {
 	struct loop *loop;
@@ -33,7 +33,7 @@ static inline struct dimension world_dimension(const struct world_options *optio
 				  .height = options->height};
 }
 
-/* What dependents must know. Any callback may be NULL, and none may change the world. */
+/* What dependents must know. Any callback may be nullptr, and none may change the world. */
 struct world_listener {
 	/* It arrived, was replaced, was unloaded, or turned out not to exist. */
 	void (*column_changed)(struct world_listener *listener, struct column_pos pos);
@@ -89,7 +89,7 @@ static inline uint32_t column_priority(struct column_pos pos, const struct colum
 	return (uint32_t)nearest * 256;
 }
 
-/* NULL when it is not loaded. */
+/* nullptr when it is not loaded. */
 const struct world_column *world_column(const struct world *world, struct column_pos pos);
 /* True while it may yet arrive: its neighbours wait for it before their first mesh. */
 bool world_column_pending(const struct world *world, struct column_pos pos);

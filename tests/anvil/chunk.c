@@ -59,7 +59,7 @@ static int read_nbt(struct rig *rig, struct bytes *nbt)
 
 static int read_json(struct rig *rig, const char *json)
 {
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_json(&nbt, "", json);
 	return read_nbt(rig, &nbt);
 }
@@ -79,10 +79,10 @@ static void assert_refused(struct rig *rig, int error, const char *cause)
 	}
 }
 
-static const char *speckled(void *user, struct block_pos pos)
+static const char *speckled(void *, struct block_pos pos)
 {
-	(void)user;
-	static const char *const kinds[] = {NULL, "minecraft:stone", "minecraft:oak_log[axis=x]"};
+	static const char *const kinds[] = {nullptr, "minecraft:stone",
+					    "minecraft:oak_log[axis=x]"};
 	return kinds[(uint32_t)((pos.x & 15) * 7 + pos.y * pos.y + (pos.z & 15) * pos.y) % 3];
 }
 
@@ -104,7 +104,7 @@ static void every_compression_gives_the_same_blocks(void **state)
 		}
 		assert_int_equal(error, 0);
 		for (int32_t i = 0; i < 2 * SECTION_CELLS; i++) {
-			const char *put = speckled(NULL, (struct block_pos){i, i >> 8, i >> 4});
+			const char *put = speckled(nullptr, (struct block_pos){i, i >> 8, i >> 4});
 			assert_string_equal(text_at(rig, i, i >> 8, i >> 4),
 					    put ? put : "minecraft:air");
 		}
@@ -202,7 +202,7 @@ static void any_height_that_the_game_allows(void **state)
 /* Cell n holds entry n of `count`, and so on around. */
 static void put_old_section(struct bytes *out, uint32_t count, uint32_t bits, bool spanning)
 {
-	uint64_t words[SECTION_CELLS / 4] = {0};
+	uint64_t words[SECTION_CELLS / 4] = {};
 	uint32_t at = 0;
 	for (uint32_t cell = 0; cell < SECTION_CELLS; cell++) {
 		at += !spanning && at % 64 + bits > 64 ? 64 - at % 64 : 0;
@@ -228,7 +228,7 @@ static void both_packings_at_every_width(void **state)
 	struct rig *rig = *state;
 	for (uint32_t i = 0; i < 9 * 4; i++) {
 		uint32_t count = (8U << i / 4) + 1;
-		struct bytes nbt = {0};
+		struct bytes nbt = {};
 		put_compound(&nbt, "");
 		put_compound(&nbt, "Level");
 		put_string(&nbt, "Status", "full");
@@ -239,7 +239,7 @@ static void both_packings_at_every_width(void **state)
 		assert_int_equal(read_nbt(rig, &nbt), 0);
 		for (int32_t cell = 0; cell < SECTION_CELLS; cell++) {
 			const char *text = text_at(rig, cell, 16 + (cell >> 8), cell >> 4);
-			assert_int_equal(strtoul(text + 2, NULL, 10), (uint32_t)cell % count);
+			assert_int_equal(strtoul(text + 2, nullptr, 10), (uint32_t)cell % count);
 		}
 	}
 }
@@ -247,14 +247,14 @@ static void both_packings_at_every_width(void **state)
 /* From section 0 up: 's' is stone, 'a' air, and a capital has a sky array that is `fill`. */
 static int read_stack(struct rig *rig, const char *stack, uint8_t fill, bool light_is_on)
 {
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_compound(&nbt, "");
 	put_integer(&nbt, NBT_BYTE, "isLightOn", light_is_on);
 	put_list(&nbt, NBT_LIST, "sections", NBT_COMPOUND, (uint32_t)strlen(stack));
 	for (int32_t y = 0; stack[y]; y++) {
 		put_integer(&nbt, NBT_BYTE, "Y", y);
 		put_block_states(&nbt, &(const char *){strchr("sS", stack[y]) ? "stone" : "air"}, 1,
-				 NULL);
+				 nullptr);
 		if (strchr("SA", stack[y])) {
 			uint8_t nibbles[SECTION_LIGHT_BYTES];
 			put_list(&nbt, NBT_BYTE_ARRAY, "SkyLight", NBT_END, sizeof(nibbles));
@@ -302,7 +302,7 @@ static void entities_come_from_their_own_folder(void **state)
 	struct rig *rig = *state;
 	char folder[PATH_MAX];
 	test_chunk_put(rig->dimension.region_folder, &speckled_chunk, origin);
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_json(&nbt, "", "{'Position': [0, 0], 'Entities': [{'id': 'cow'}, {'id': 'pig'}]}");
 	struct test_place place = test_region_put(
 		region_entity_folder(folder, rig->dimension.region_folder), origin, &nbt, 2);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define CAP_BYTES (256 * MIB)
+constexpr size_t CAP_BYTES = 256 * MIB;
 #define ACCEPTED ""
 
 static const struct column_pos origin = {0, 0};
@@ -29,7 +29,7 @@ static void assert_outcome(const char *regions, const char *problem)
 	const struct column *column;
 	test_cap(CAP_BYTES);
 	int error = store_read_whole(store, origin, &column);
-	test_uncap(NULL);
+	test_uncap(nullptr);
 	if (error != (problem[0] ? -EBADMSG : 0) || !strstr(store_problem(store), problem)) {
 		fail_msg("expected \"%s\", got %d, \"%s\"", problem, error, store_problem(store));
 	}
@@ -42,7 +42,7 @@ typedef void tag_writer(struct bytes *out, uint32_t count);
 
 static void put_chunk(const char *folder, tag_writer *write, uint32_t count)
 {
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_compound(&nbt, "");
 	put_string(&nbt, "Status", "full");
 	write(&nbt, count);
@@ -54,7 +54,7 @@ static void put_chunk(const char *folder, tag_writer *write, uint32_t count)
 static void put_nest(struct bytes *out, uint32_t depth)
 {
 	for (uint32_t i = 1; i <= depth; i++) {
-		put_list(out, NBT_LIST, i == 1 ? "nest" : NULL, NBT_LIST, i < depth);
+		put_list(out, NBT_LIST, i == 1 ? "nest" : nullptr, NBT_LIST, i < depth);
 	}
 }
 
@@ -85,7 +85,7 @@ static void put_section_at(struct bytes *out, uint32_t y)
 {
 	put_list(out, NBT_LIST, "sections", NBT_COMPOUND, 1);
 	put_integer(out, NBT_INT, "Y", y);
-	put_block_states(out, &(const char *){"stone"}, 1, NULL);
+	put_block_states(out, &(const char *){"stone"}, 1, nullptr);
 	put_end(out);
 }
 
@@ -101,7 +101,7 @@ static void put_palettes(struct bytes *out, const char *container, uint32_t coun
 		for (uint32_t i = 0; i < entries; i++) {
 			char name[16];
 			snprintf(name, sizeof(name), "m:%u", done++);
-			put_string(out, NULL, name);
+			put_string(out, nullptr, name);
 		}
 		uint32_t words = section_index_words(section_index_bits(entries));
 		put_list(out, NBT_LONG_ARRAY, "data", NBT_END, words);
@@ -128,9 +128,8 @@ static void put_biomes(struct bytes *out, uint32_t count)
 	put_palettes(out, "biomes", count, 64);
 }
 
-static void a_chunk_is_read_at_each_limit_and_refused_past_it(void **state)
+static void a_chunk_is_read_at_each_limit_and_refused_past_it(void **)
 {
-	(void)state;
 	static const struct {
 		tag_writer *write;
 		uint32_t most;
@@ -155,24 +154,22 @@ static void a_chunk_is_read_at_each_limit_and_refused_past_it(void **state)
 	}
 }
 
-static void a_record_of_entities_has_the_same_limits(void **state)
+static void a_record_of_entities_has_the_same_limits(void **)
 {
-	(void)state;
 	char entities[PATH_MAX];
 	const char *regions = new_regions();
 	put_chunk(regions, put_section_at, 0);
-	put_chunk(region_entity_folder(entities, regions), put_nest, 1000000);
+	put_chunk(region_entity_folder(entities, regions), put_nest, 1'000'000);
 	assert_outcome(regions, "nested past the limit of 512");
 	put_chunk(entities, put_entities, (1 << 20) + 1);
 	assert_outcome(regions, "limit of 1048576 entities");
 }
 
-static void unpacked_size_has_a_limit(void **state)
+static void unpacked_size_has_a_limit(void **)
 {
-	(void)state;
 	static const uint32_t compressions[] = {COMPRESSION_ZLIB, COMPRESSION_LZ4};
 	const char *regions = new_regions();
-	struct bytes zeros = {0};
+	struct bytes zeros = {};
 	memset(bytes_room(&zeros, INFLATE_LIMIT_BYTES + 1), 0, INFLATE_LIMIT_BYTES + 1);
 	zeros.size = INFLATE_LIMIT_BYTES + 1;
 	for (size_t i = 0; i < ARRAY_LEN(compressions); i++) {
@@ -192,13 +189,12 @@ static void put_state_with_properties(struct bytes *out, uint32_t count)
 	}
 	put_list(out, NBT_LIST, "sections", NBT_COMPOUND, 1);
 	put_integer(out, NBT_BYTE, "Y", 0);
-	put_block_states(out, &text, 1, NULL);
+	put_block_states(out, &text, 1, nullptr);
 	put_end(out);
 }
 
-static void a_state_past_its_limit_is_a_placeholder(void **state)
+static void a_state_past_its_limit_is_a_placeholder(void **)
 {
-	(void)state;
 	const char *regions = new_regions();
 	test_log_clear();
 	for (uint32_t over = 0; over <= 1; over++) {
@@ -208,9 +204,8 @@ static void a_state_past_its_limit_is_a_placeholder(void **state)
 	}
 }
 
-static void a_save_opens_without_what_is_past_a_limit(void **state)
+static void a_save_opens_without_what_is_past_a_limit(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	put_chunk(test_format("%s/region", folder), put_section_at, 0);
 	const char *level = test_write_text(test_format("%s/level.dat", folder), "");

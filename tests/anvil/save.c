@@ -9,18 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NOBODY 65534
+constexpr int NOBODY = 65534;
 
-static const char *nothing(void *user, struct block_pos pos)
+static const char *nothing(void *, [[maybe_unused]] struct block_pos pos)
 {
-	(void)user;
-	(void)pos;
-	return NULL;
+	return nullptr;
 }
 
 static void write_nbt(const char *folder, const char *name, const char *json)
 {
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_json(&nbt, "", json);
 	test_write_nbt(test_format("%s/%s", folder, name), &nbt);
 	bytes_finish(&nbt);
@@ -61,9 +59,8 @@ static const char *describe(const char *path)
 	return text;
 }
 
-static void layouts_are_found(void **state)
+static void layouts_are_found(void **)
 {
-	(void)state;
 	static const char *const cases[][3] = {
 		{"w/level.dat|w/region|w/DIM1/region|w/DIM-1/region", "w",
 		 "Mine overworld=region the_nether=DIM-1/region the_end=DIM1/region"},
@@ -95,9 +92,8 @@ static void layouts_are_found(void **state)
 	}
 }
 
-static void a_server_names_its_world(void **state)
+static void a_server_names_its_world(void **)
 {
-	(void)state;
 	static const char *const files[] = {
 		"level-name=Caf\xc3\xa9 1\n",
 		"#comment\r\nlevel-name-old=world\r\nlevel-name=Caf\\u00E9 1\r\nmotd=hi\r\n",
@@ -119,9 +115,8 @@ static void assert_refused(const char *path, const char *cause)
 	assert_int_equal(test_log_count(""), 1);
 }
 
-static void what_is_not_a_world_gets_one_message(void **state)
+static void what_is_not_a_world_gets_one_message(void **)
 {
-	(void)state;
 	static const char *const cases[][3] = {
 		{"w/level.dat|w/region/r.0.0.mca", "w", "tried region, DIM-1/region"},
 		{"w/level.dat|w/db/CURRENT", "w", "Bedrock"},
@@ -137,9 +132,8 @@ static void what_is_not_a_world_gets_one_message(void **state)
 	}
 }
 
-static void a_world_of_1_12_is_told_what_to_do(void **state)
+static void a_world_of_1_12_is_told_what_to_do(void **)
 {
-	(void)state;
 	const char *world = test_fixture("legacy-1.12");
 	test_log_clear();
 	assert_refused(world, "Optimize World");
@@ -153,9 +147,8 @@ static int drop_root(void **state)
 	return getuid() == 0 ? seteuid(NOBODY) : 0;
 }
 
-static int regain_root(void **state)
+static int regain_root(void **)
 {
-	(void)state;
 	return seteuid(getuid());
 }
 
@@ -165,9 +158,8 @@ static void an_unreadable_world_names_the_permission(void **state)
 	assert_int_equal(test_log_count("needs read permission"), 1);
 }
 
-static void level_data_of_both_eras(void **state)
+static void level_data_of_both_eras(void **)
 {
-	(void)state;
 	const char *old = make_tree("region|DIM-1/region");
 	write_nbt(
 		old, "level.dat",
@@ -191,16 +183,15 @@ static void level_data_of_both_eras(void **state)
 		assert_string_equal(save->player.dimension, DIMENSION_NETHER);
 		assert_int_equal(save->time, 30000);
 		assert_false(save_dimension(save, "Nether")->has_sky);
-		assert_true(save_dimension(save, NULL)->has_sky);
+		assert_true(save_dimension(save, nullptr)->has_sky);
 		assert_null(save_dimension(save, "end"));
 		save_destroy(save);
 	}
 	assert_int_equal(test_log_count("it has minecraft:overworld, minecraft:the_nether"), 2);
 }
 
-static void dimension_types_come_inline_or_from_data_packs(void **state)
+static void dimension_types_come_inline_or_from_data_packs(void **)
 {
-	(void)state;
 	const char *root = make_tree("region|dimensions/m/deep/region");
 	write_nbt(root, "level.dat",
 		  "{'Data': {'WorldGenSettings': {'dimensions': {'m:deep': {'type': 'm:pit'},"
@@ -219,18 +210,16 @@ static void dimension_types_come_inline_or_from_data_packs(void **state)
 	save_destroy(save);
 }
 
-static void a_damaged_level_dat_costs_one_warning(void **state)
+static void a_damaged_level_dat_costs_one_warning(void **)
 {
-	(void)state;
 	const char *root = make_tree("region|level.dat_old");
 	test_write_text(test_format("%s/level.dat", root), "\x1f\x8b torn");
 	assert_string_equal(describe(root), "Mine overworld=region");
 	assert_int_equal(test_log_count("level.dat: its gzip data is damaged"), 1);
 }
 
-static void every_allocation_may_fail(void **state)
+static void every_allocation_may_fail(void **)
 {
-	(void)state;
 	const char *root = make_tree("level.dat|region|dimensions/m/a/region");
 	for (int64_t nth = 1; nth < 40; nth++) {
 		struct save *save;

@@ -5,9 +5,8 @@
 
 #include <errno.h>
 
-static void old_states_become_todays(void **state)
+static void old_states_become_todays(void **)
 {
-	(void)state;
 	static const struct {
 		int32_t data_version;
 		struct stored_state stored;
@@ -53,9 +52,8 @@ static void old_states_become_todays(void **state)
 	states_destroy(states);
 }
 
-static void states_parse_as_people_type_them(void **state)
+static void states_parse_as_people_type_them(void **)
 {
-	(void)state;
 	struct states *states = states_create();
 	int32_t slab = states_parse(states, "minecraft:oak_slab[type=top,waterlogged=false]");
 	static const char *const same[] = {"oak_slab[type=top]",
@@ -75,9 +73,8 @@ static void states_parse_as_people_type_them(void **state)
 	states_destroy(states);
 }
 
-static void sections_keep_their_cells_at_every_width(void **state)
+static void sections_keep_their_cells_at_every_width(void **)
 {
-	(void)state;
 	uint64_t seed = 1;
 	for (uint32_t kinds = 1; kinds <= STATE_LIMIT; kinds *= 2) {
 		state_id cells[SECTION_CELLS];
@@ -87,8 +84,8 @@ static void sections_keep_their_cells_at_every_width(void **state)
 			cells[i] = (state_id)test_random(&seed, kinds);
 		}
 		const struct section *first =
-			section_create(cells, NULL, (struct section_light){.nibbles = nibbles},
-				       (struct section_light){0});
+			section_create(cells, nullptr, (struct section_light){.nibbles = nibbles},
+				       (struct section_light){});
 		uint32_t written = test_random(&seed, SECTION_CELLS);
 		const struct section *second =
 			section_with_block(first, written, cells[written] = 7);
@@ -103,10 +100,9 @@ static void sections_keep_their_cells_at_every_width(void **state)
 	}
 }
 
-static void nbt_lookups_chain_through_what_is_missing(void **state)
+static void nbt_lookups_chain_through_what_is_missing(void **)
 {
-	(void)state;
-	struct bytes bytes = {0};
+	struct bytes bytes = {};
 	put_json(&bytes, "", "{'a': {'list': [{'': 'bare'}, {'k': 1.5}]}, 'n': -3}");
 	struct nbt root = nbt_root(bytes.data, bytes.size);
 	struct nbt list = nbt_get(nbt_get(root, "a"), "list");
@@ -119,13 +115,12 @@ static void nbt_lookups_chain_through_what_is_missing(void **state)
 	bytes_finish(&bytes);
 }
 
-static void nbt_depth_has_a_limit(void **state)
+static void nbt_depth_has_a_limit(void **)
 {
-	(void)state;
 	for (uint32_t depth = NBT_MAX_DEPTH; depth <= NBT_MAX_DEPTH + 1; depth++) {
-		struct bytes bytes = {0};
+		struct bytes bytes = {};
 		for (uint32_t i = 1; i <= depth; i++) {
-			put_list(&bytes, NBT_LIST, NULL, NBT_LIST, i < depth);
+			put_list(&bytes, NBT_LIST, nullptr, NBT_LIST, i < depth);
 		}
 		struct reader r = reader_over(bytes.data, bytes.size);
 		nbt_skip(&r, NBT_LIST);
@@ -134,9 +129,8 @@ static void nbt_depth_has_a_limit(void **state)
 	}
 }
 
-static void java_text_becomes_utf8_cut_between_characters(void **state)
+static void java_text_becomes_utf8_cut_between_characters(void **)
 {
-	(void)state;
 	static const char java[] = "\xc3\xa9\xed\xa0\xbd\xed\xb8\x80!";
 	struct nbt_string string = {(const uint8_t *)java, strlen(java)};
 	char out[16];

@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define READ_COUNT 700
+constexpr int READ_COUNT = 700;
 
 struct counted_read {
 	struct loop_read read;
@@ -25,7 +25,7 @@ struct counted_read {
 
 static int open_loop(void **state)
 {
-	*state = loop_create(*state != NULL);
+	*state = loop_create(*state != nullptr);
 	return *state ? 0 : -1;
 }
 
@@ -54,8 +54,9 @@ static void reads_finish_past_the_ring_size(void **state)
 	int left = READ_COUNT;
 	for (size_t i = 0; i < READ_COUNT; i++) {
 		reads[i] = (struct counted_read){.left = &left};
-		reads[i].read = (struct loop_read){
-			i ? fd : -1, i, reads[i].bytes, sizeof(reads[i].bytes), read_done, 0, NULL};
+		reads[i].read =
+			(struct loop_read){i ? fd : -1, i, reads[i].bytes, sizeof(reads[i].bytes),
+					   read_done,   0, nullptr};
 		loop_read(*state, &reads[i].read);
 	}
 	while (left) {
@@ -109,7 +110,7 @@ static void take_number(void *user)
 
 static void timers_fire_in_order(void **state)
 {
-	int order[3] = {0};
+	int order[3] = {};
 	struct loop_timer timers[3];
 	int64_t start_ns = clock_now_ns() + NS_PER_S;
 	for (int i = 0; i < 3; i++) {
@@ -146,7 +147,7 @@ static void denied_io_uring_falls_back_with_one_notice(void **state)
 	for (size_t i = 0; i < ARRAY_LEN(errors); i++) {
 		test_log_clear();
 		pthread_t thread;
-		pthread_create(&thread, NULL, create_while_denied, &errors[i]);
+		pthread_create(&thread, nullptr, create_while_denied, &errors[i]);
 		pthread_join(thread, state);
 		assert_false(loop_uses_io_uring(*state));
 		reads_finish_past_the_ring_size(state);
@@ -157,20 +158,14 @@ static void denied_io_uring_falls_back_with_one_notice(void **state)
 
 static void the_ring_is_used_where_the_kernel_allows(void **state)
 {
-	if (syscall(SYS_io_uring_setup, 0, NULL) < 0 && (errno == EPERM || errno == ENOSYS)) {
+	if (syscall(SYS_io_uring_setup, 0, nullptr) < 0 && (errno == EPERM || errno == ENOSYS)) {
 		test_skip("this kernel denies io_uring");
 	}
 	assert_true(loop_uses_io_uring(*state));
 }
 
-#define ON_RING(test)                                                                              \
-	{                                                                                          \
-#test "_on_ring", test, open_loop, close_loop, &ring                               \
-	}
-#define ON_POLL(test)                                                                              \
-	{                                                                                          \
-#test "_on_poll", test, open_loop, close_loop, NULL                                \
-	}
+#define ON_RING(test) {#test "_on_ring", test, open_loop, close_loop, &ring}
+#define ON_POLL(test) {#test "_on_poll", test, open_loop, close_loop, nullptr}
 
 int main(void)
 {

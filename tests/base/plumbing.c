@@ -15,11 +15,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static void map_agrees_with_an_array(void **state)
+static void map_agrees_with_an_array(void **)
 {
-	(void)state;
-	struct map map = {0};
-	void *expected[300] = {0};
+	struct map map = {};
+	void *expected[300] = {};
 	uint64_t seed = 7;
 	for (int step = 0; step < 20000; step++) {
 		uint64_t key = test_random(&seed, ARRAY_LEN(expected));
@@ -29,16 +28,15 @@ static void map_agrees_with_an_array(void **state)
 			assert_int_equal(map_put(&map, key << 32, expected[key]), 0);
 		} else {
 			assert_ptr_equal(map_remove(&map, key << 32), expected[key]);
-			expected[key] = NULL;
+			expected[key] = nullptr;
 		}
 	}
 	map_finish(&map);
 }
 
-static void a_reset_arena_allocates_nothing(void **state)
+static void a_reset_arena_allocates_nothing(void **)
 {
-	(void)state;
-	struct arena arena = {0};
+	struct arena arena = {};
 	for (int round = 0; round < 2; round++) {
 		uint64_t before = alloc_count();
 		for (size_t bytes = 1; bytes < MIB; bytes *= 3) {
@@ -52,9 +50,8 @@ static void a_reset_arena_allocates_nothing(void **state)
 	arena_finish(&arena);
 }
 
-static void outside_text_stays_text(void **state)
+static void outside_text_stays_text(void **)
 {
-	(void)state;
 	static const char *const cases[][2] = {
 		{"caf\xc3\xa9 \xf0\x9f\x8c\xb2", "caf\xc3\xa9 \xf0\x9f\x8c\xb2"},
 		{"\x1b[2J\n", "\\x1b[2J\\x0a"},
@@ -70,9 +67,8 @@ static void outside_text_stays_text(void **state)
 	assert_string_equal(log_escape(out, 4, "ab\xc3\xa9"), "ab");
 }
 
-static void a_failed_write_keeps_the_old_file(void **state)
+static void a_failed_write_keeps_the_old_file(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	const char *path = test_write_text(test_format("%s/kept", folder), "old");
 	struct rlimit before;
@@ -93,9 +89,8 @@ static void a_failed_write_keeps_the_old_file(void **state)
 	assert_int_equal(rmdir(folder), 0);
 }
 
-static void a_link_is_written_through_and_stays(void **state)
+static void a_link_is_written_through_and_stays(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	const char *link = test_format("%s/link", folder);
 	assert_int_equal(symlink("absent", link), 0);
@@ -105,9 +100,8 @@ static void a_link_is_written_through_and_stays(void **state)
 	assert_int_equal(access(test_format("%s/absent", folder), R_OK), 0);
 }
 
-static void a_picture_survives_png(void **state)
+static void a_picture_survives_png(void **)
 {
-	(void)state;
 	struct image image;
 	assert_int_equal(image_init(&image, 31, 7), 0);
 	uint64_t seed = 3;

@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <semaphore.h>
 
-#define JOB_COUNT 200
+constexpr int JOB_COUNT = 200;
 
 struct noted_job {
 	struct job job;
@@ -17,9 +17,8 @@ struct noted_job {
 	bool done;
 };
 
-static void note(struct job *job, uint32_t worker)
+static void note(struct job *job, [[maybe_unused]] uint32_t worker)
 {
-	(void)worker;
 	struct noted_job *noted = CONTAINER_OF(job, struct noted_job, job);
 	if (noted->gate) {
 		sem_wait(noted->gate);
@@ -33,9 +32,8 @@ static void mark_done(struct job *job)
 	CONTAINER_OF(job, struct noted_job, job)->done = true;
 }
 
-static void jobs_run_lowest_priority_first_unless_cancelled(void **state)
+static void jobs_run_lowest_priority_first_unless_cancelled(void **)
 {
-	(void)state;
 	struct loop *loop = loop_create(true);
 	struct pool *pool = pool_create(loop, 1, false);
 	static struct noted_job jobs[JOB_COUNT];
@@ -46,7 +44,7 @@ static void jobs_run_lowest_priority_first_unless_cancelled(void **state)
 	for (size_t i = 0; i < JOB_COUNT; i++) {
 		jobs[i] = (struct noted_job){
 			{note, mark_done, .priority = i ? 1 + test_random(&seed, 1000) : 0},
-			i ? NULL : &gate,
+			i ? nullptr : &gate,
 			.clock = &clock};
 		assert_int_equal(pool_submit(pool, &jobs[i].job), 0);
 	}
@@ -70,9 +68,8 @@ static void jobs_run_lowest_priority_first_unless_cancelled(void **state)
 	loop_destroy(loop);
 }
 
-static void workers_stay_in_the_allowed_set(void **state)
+static void workers_stay_in_the_allowed_set(void **)
 {
-	(void)state;
 	cpu_set_t all;
 	sched_getaffinity(0, sizeof(all), &all);
 	struct loop *loop = loop_create(true);

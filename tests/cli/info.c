@@ -5,7 +5,7 @@
 
 static json_t *parse(struct test_output output)
 {
-	json_t *result = json_loads(output.out, 0, NULL);
+	json_t *result = json_loads(output.out, 0, nullptr);
 	assert_non_null(result);
 	return result;
 }
@@ -21,7 +21,7 @@ static json_t *find_folder(json_t *result, const char *folder)
 		}
 	}
 	fail_msg("%s is not listed", folder);
-	return NULL;
+	return nullptr;
 }
 
 static void assert_member_equal(json_t *got, json_t *expected, const char *key)
@@ -46,7 +46,7 @@ static void check_samples(const char *world, const char *id, json_t *samples)
 		}
 		json_t *result = parse(test_voxkiosk(
 			"info", world, "--json", "--pack=builtin", "--dimension", id, at[0], at[1],
-			at[2], at[3], at[4], at[5], at[6], at[7], at[8], at[9], NULL));
+			at[2], at[3], at[4], at[5], at[6], at[7], at[8], at[9], nullptr));
 		for (size_t i = 0; i < 10; i++) {
 			json_t *got = json_array_get(json_object_get(result, "at"), i);
 			json_t *expected = json_array_get(samples, first + i);
@@ -66,9 +66,9 @@ static void check_samples(const char *world, const char *id, json_t *samples)
 static void reproduces_expected(void **state)
 {
 	const char *world = test_fixture(*state);
-	json_t *expected = json_load_file(test_format("%s/expected.json", world), 0, NULL);
+	json_t *expected = json_load_file(test_format("%s/expected.json", world), 0, nullptr);
 	struct test_output output =
-		test_voxkiosk("info", world, "--json", "--blocks", "--pack=builtin", NULL);
+		test_voxkiosk("info", world, "--json", "--blocks", "--pack=builtin", nullptr);
 	json_t *result = parse(output);
 	json_t *dimensions = json_object_get(expected, "dimensions");
 	assert_int_equal(json_array_size(json_object_get(result, "dimensions")),
@@ -88,23 +88,21 @@ static void reproduces_expected(void **state)
 			      json_object_get(wanted, "samples"));
 		bool too_old = json_object_get(wanted, "pre_flattening");
 		assert_int_equal(output.status, too_old);
-		assert_int_equal(strstr(output.err, "Optimize World") != NULL, too_old);
+		assert_int_equal(strstr(output.err, "Optimize World") != nullptr, too_old);
 	}
 	json_decref(result);
 	json_decref(expected);
 }
 
-static const char *odd_names(void *user, struct block_pos pos)
+static const char *odd_names(void *, struct block_pos pos)
 {
-	(void)user;
 	static const char *const floor[] = {"minecraft:stone", "somemod:gizmo[on=true]",
 					    "somemod:\x1b(0\xff"};
-	return pos.y == 0 ? floor[pos.x & 1 ? 0 : 1 + (pos.z & 1)] : NULL;
+	return pos.y == 0 ? floor[pos.x & 1 ? 0 : 1 + (pos.z & 1)] : nullptr;
 }
 
-static void lists_damage_and_what_cannot_be_drawn(void **state)
+static void lists_damage_and_what_cannot_be_drawn(void **)
 {
-	(void)state;
 	struct test_chunk chunk = {.block = odd_names, .section_count = 1};
 	const char *world = test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){1, 0});
 	const char *regions = test_format("%s/region", world);
@@ -116,7 +114,7 @@ static void lists_damage_and_what_cannot_be_drawn(void **state)
 	test_write_text(test_format("%s/r.1.0.mca", regions), "short");
 
 	struct test_output output =
-		test_voxkiosk("info", world, "--json", "--pack=builtin", "--at=900,0,0", NULL);
+		test_voxkiosk("info", world, "--json", "--pack=builtin", "--at=900,0,0", nullptr);
 	assert_int_equal(output.status, 0);
 	json_t *result = parse(output);
 	json_t *expected = json_pack("{sisisisi}", "chunks", 4, "full_chunks", 2, "damaged_chunks",
@@ -137,7 +135,7 @@ static void lists_damage_and_what_cannot_be_drawn(void **state)
 	assert_non_null(warning);
 	assert_null(strstr(warning + 1, "r.0.0.mca"));
 
-	output = test_voxkiosk("info", world, "--blocks", "--pack=builtin", NULL);
+	output = test_voxkiosk("info", world, "--blocks", "--pack=builtin", nullptr);
 	assert_non_null(strstr(output.out, "minecraft:stone: 256"));
 	assert_null(strpbrk(output.out, "\x1b\xff"));
 	assert_null(strpbrk(output.err, "\x1b\xff"));
@@ -148,24 +146,20 @@ static void lists_damage_and_what_cannot_be_drawn(void **state)
 /* An escape, a bell, a C1 control sequence, a new line, a quote and half a character. */
 #define HOSTILE "m:\x1b(0;x\a\xc2\x9b\n\"\\\xe2"
 
-static const char *hostile_block(void *user, struct block_pos pos)
+static const char *hostile_block(void *, struct block_pos pos)
 {
-	(void)user;
-	return pos.y ? NULL : "m:b[" HOSTILE "=" HOSTILE "]";
+	return pos.y ? nullptr : "m:b[" HOSTILE "=" HOSTILE "]";
 }
 
-static void put_hostile_entity(void *user, struct column_pos pos, struct bytes *out)
+static void put_hostile_entity(void *, [[maybe_unused]] struct column_pos pos, struct bytes *out)
 {
-	(void)user;
-	(void)pos;
 	put_list(out, NBT_LIST, "entities", NBT_COMPOUND, 1);
 	put_string(out, "id", HOSTILE);
 	put_end(out);
 }
 
-static void every_name_stays_text(void **state)
+static void every_name_stays_text(void **)
 {
-	(void)state;
 	struct test_chunk chunk = {.block = hostile_block,
 				   .section_count = 1,
 				   .biome = HOSTILE,
@@ -174,7 +168,7 @@ static void every_name_stays_text(void **state)
 	const char *regions = test_format("%s/dimensions/m/" HOSTILE "/region", world);
 	test_chunk_put(regions, &chunk, (struct column_pos){0, 0});
 	test_write_text(test_format("%s/r.1.0.mca", regions), "short");
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_compound(&nbt, "");
 	put_compound(&nbt, "Data");
 	put_string(&nbt, "LevelName", HOSTILE);
@@ -187,7 +181,7 @@ static void every_name_stays_text(void **state)
 	for (int json = 0; json <= 1; json++) {
 		struct test_output output =
 			test_voxkiosk("info", world, "--pack=builtin", "--at=0,0,0",
-				      json ? "--json" : "--blocks", NULL);
+				      json ? "--json" : "--blocks", nullptr);
 		assert_int_equal(output.status, 0);
 		assert_non_null(strstr(output.err, "r.1.0.mca"));
 		assert_null(strpbrk(test_format("%s%s", output.out, output.err), "\x1b\a\x9b\xe2"));
@@ -197,25 +191,21 @@ static void every_name_stays_text(void **state)
 		}
 		/* Name, version, two folders, dimension, entity, biome, and a key and its value. */
 		assert_true(names >= 9);
-		json_decref(json ? parse(output) : NULL);
+		json_decref(json ? parse(output) : nullptr);
 	}
 }
 
-static void bench_decode_needs_no_files(void **state)
+static void bench_decode_needs_no_files(void **)
 {
-	(void)state;
-	json_t *result = parse(
-		test_voxkiosk("bench", "decode", "--json", "--distance=1", "--pack=builtin", NULL));
+	json_t *result = parse(test_voxkiosk("bench", "decode", "--json", "--distance=1",
+					     "--pack=builtin", nullptr));
 	assert_int_equal(json_integer_value(json_object_get(result, "columns")), 9);
 	assert_true(json_real_value(json_object_get(result, "cpu_us_per_column")) > 0);
 	assert_true(json_real_value(json_object_get(result, "libdeflate_us_per_column")) > 0);
 	json_decref(result);
 }
 
-#define WORLD(name)                                                                                \
-	{                                                                                          \
-		"reproduces_" name, reproduces_expected, NULL, NULL, (void *)(name)                \
-	}
+#define WORLD(name) {"reproduces_" name, reproduces_expected, nullptr, nullptr, (void *)(name)}
 
 int main(void)
 {

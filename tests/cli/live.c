@@ -21,7 +21,7 @@ static const char *shot(const char *const more[5])
 {
 	const char *path = test_format("%s/shot.png", test_folder());
 	struct test_output output = test_voxkiosk("shot", STILL, "-o", path, more[0], more[1],
-						  more[2], more[3], more[4], NULL);
+						  more[2], more[3], more[4], nullptr);
 	assert_int_equal(output.status, 0);
 	return path;
 }
@@ -36,7 +36,7 @@ static bool shows(const struct instance *instance, const char *expected)
 
 static bool reports(const struct instance *instance, const char *key, const char *text)
 {
-	return strstr(instance_status(instance, key), text) != NULL;
+	return strstr(instance_status(instance, key), text) != nullptr;
 }
 
 static void assert_refused(const struct instance *instance, const char *command,
@@ -47,33 +47,31 @@ static void assert_refused(const struct instance *instance, const char *command,
 	assert_non_null(strstr(output.err, reason));
 }
 
-static void it_ends_by_frames_signals_and_failures(void **state)
+static void it_ends_by_frames_signals_and_failures(void **)
 {
-	(void)state;
 	const char *save = stage_save("minecraft:stone");
 	struct test_output output =
-		test_voxkiosk(save, "--headless", "--socket=none", STILL, "--frames=3", NULL);
+		test_voxkiosk(save, "--headless", "--socket=none", STILL, "--frames=3", nullptr);
 	assert_int_equal(output.status, 0);
 	assert_string_equal(output.err, "voxkiosk: view complete\n");
 	output = test_voxkiosk(test_format("%s/typo", save), "--headless", "--socket=none", STILL,
-			       NULL);
+			       nullptr);
 	assert_int_equal(output.status, 1);
 	assert_ptr_equal(strchr(output.err, '\n') + 1, strchr(output.err, '\0'));
 
 	static const int signals[] = {SIGINT, SIGTERM};
 	for (size_t i = 0; i < ARRAY_LEN(signals); i++) {
-		struct instance instance = instance_start(save, STILL, NULL);
+		struct instance instance = instance_start(save, STILL, nullptr);
 		AWAIT(i == 0 || instance_log_count(&instance, "view complete"));
 		assert_int_equal(instance_end(&instance, signals[i]), 0);
 		assert_int_equal(access(instance.socket, F_OK), -1);
 	}
 }
 
-static void ctl_steers_it(void **state)
+static void ctl_steers_it(void **)
 {
-	(void)state;
 	const char *save = stage_save("minecraft:stone");
-	struct instance instance = instance_start(save, STILL, NULL);
+	struct instance instance = instance_start(save, STILL, nullptr);
 	AWAIT(reports(&instance, "view_complete", "true"));
 	const char *first = SHOT(save);
 	assert_true(shows(&instance, first));
@@ -93,17 +91,17 @@ static void ctl_steers_it(void **state)
 	assert_int_equal(instance_ctl(&instance, "dimension", "nether").status, 0);
 	assert_true(reports(&instance, "dimension", "the_nether"));
 	/* The save was only read, so the gold is gone. */
-	assert_int_equal(instance_ctl(&instance, "tour", NULL).status, 0);
+	assert_int_equal(instance_ctl(&instance, "tour", nullptr).status, 0);
 	AWAIT(shows(&instance, first));
 
 	const char *tour = test_write_text(test_format("%s/t", test_folder()), "\nwaypoint = up");
 	assert_refused(&instance, "tour", tour, "t:2: \"up\"");
 	test_write_text(tour, "waypoint = 0,20,0,0,0\nwaypoint = 0,20,30,0,0");
 	assert_int_equal(instance_ctl(&instance, "tour", tour).status, 0);
-	AWAIT(strtod(instance_status(&instance, "z"), NULL) > 0.1);
-	assert_int_equal(instance_ctl(&instance, "quit", NULL).status, 0);
+	AWAIT(strtod(instance_status(&instance, "z"), nullptr) > 0.1);
+	assert_int_equal(instance_ctl(&instance, "quit", nullptr).status, 0);
 	assert_int_equal(instance_end(&instance, 0), 0);
-	assert_refused(&instance, "status", NULL, "is voxkiosk running?");
+	assert_refused(&instance, "status", nullptr, "is voxkiosk running?");
 }
 
 static int connect_to(const struct instance *instance)
@@ -126,19 +124,18 @@ static const char *raw_answer(const struct instance *instance, const char *bytes
 	return test_format("%s", answer);
 }
 
-static void the_socket_is_private_and_outlasts_bad_callers(void **state)
+static void the_socket_is_private_and_outlasts_bad_callers(void **)
 {
-	(void)state;
 	signal(SIGPIPE, SIG_IGN);
 	const char *save = stage_save("minecraft:stone");
-	struct instance instance = instance_start(save, STILL, NULL);
+	struct instance instance = instance_start(save, STILL, nullptr);
 	struct stat status;
 	assert_int_equal(stat(instance.socket, &status), 0);
 	assert_int_equal(status.st_mode & 0777, 0660);
 
 	assert_non_null(strstr(raw_answer(&instance, "\xff\0\x1b", 3), "{\"error\": "));
 	assert_non_null(
-		strstr(raw_answer(&instance, test_format("%5000000s", ""), 5000000), "limit"));
+		strstr(raw_answer(&instance, test_format("%5000000s", ""), 5'000'000), "limit"));
 	int fd = connect_to(&instance);
 	file_write_all(fd, "screenshot", 10);
 	close(fd);
@@ -153,37 +150,35 @@ static void the_socket_is_private_and_outlasts_bad_callers(void **state)
 
 	const char *second[] = {"--headless", "--frames=1", "--socket", instance.socket};
 	struct test_output output =
-		test_voxkiosk(save, second[0], second[1], second[2], second[3], STILL, NULL);
+		test_voxkiosk(save, second[0], second[1], second[2], second[3], STILL, nullptr);
 	assert_int_equal(output.status, 1);
 	assert_non_null(strstr(output.err, "it is in use"));
 	assert_int_equal(instance_end(&instance, SIGKILL), 128 + SIGKILL);
-	output = test_voxkiosk(save, second[0], second[1], second[2], second[3], STILL, NULL);
+	output = test_voxkiosk(save, second[0], second[1], second[2], second[3], STILL, nullptr);
 	assert_int_equal(output.status, 0);
 }
 
-static void both_sides_agree_on_the_usual_socket(void **state)
+static void both_sides_agree_on_the_usual_socket(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	const char *expected = test_write_text(test_format("%s/voxkiosk.sock", folder), "");
 	setenv("XDG_RUNTIME_DIR", folder, 1);
 	for (int serving = 0; serving < 2; serving++) {
 		struct sockaddr_un address;
-		assert_int_equal(socket_address(&address, NULL, serving), 0);
+		assert_int_equal(socket_address(&address, nullptr, serving), 0);
 		assert_string_equal(address.sun_path, expected);
 	}
 }
 
-static void rewritten_regions_end_as_a_fresh_shot(void **state)
+static void rewritten_regions_end_as_a_fresh_shot(void **)
 {
-	(void)state;
 	const char *save = stage_save("minecraft:stone");
 	const char *before = SHOT(save);
-	struct instance instance = instance_start(save, STILL, NULL);
+	struct instance instance = instance_start(save, STILL, nullptr);
 	AWAIT(shows(&instance, before));
 
 	/* The header points to a record whose end has not been written yet. */
-	struct bytes nothing = {0};
+	struct bytes nothing = {};
 	struct test_place torn = test_region_put(test_format("%s/region", save),
 						 (struct column_pos){0, 0}, &nothing, 2);
 	test_patch(torn.path, torn.span.offset, "\0\0\x08\0\x02\x78\x9c\xed\xd1", 9);
@@ -206,16 +201,15 @@ static void rewritten_regions_end_as_a_fresh_shot(void **state)
 	assert_int_equal(instance_end(&instance, SIGTERM), 0);
 }
 
-static void edits_of_config_and_tour_apply_or_name_their_line(void **state)
+static void edits_of_config_and_tour_apply_or_name_their_line(void **)
 {
-	(void)state;
 	const char *stone = stage_save("minecraft:stone");
 	const char *sand = stage_save("minecraft:sand");
 	const char *folder = test_folder();
 	const char *tour = test_write_text(test_format("%s/tour", folder), "waypoint = 1,20,0,0,0");
 	const char *config = test_write_text(test_format("%s/conf", folder),
 					     test_format("tour = tour\nworld = %s\n", stone));
-	struct instance instance = instance_start("--config", config, STILL, NULL);
+	struct instance instance = instance_start("--config", config, STILL, nullptr);
 	AWAIT(reports(&instance, "view_complete", "true"));
 
 	test_write_text(tour, "waypoint = 2,20,0,0,0");
@@ -240,21 +234,20 @@ static void edits_of_config_and_tour_apply_or_name_their_line(void **state)
 	assert_int_equal(instance_end(&instance, SIGTERM), 0);
 }
 
-static void changed_packs_and_mod_settings_apply(void **state)
+static void changed_packs_and_mod_settings_apply(void **)
 {
-	(void)state;
 	const char *save = stage_save("minecraft:stone");
 	const char *pack = test_folder();
 	test_pack_plain(pack, "minecraft:block/stone", 0xff0000ff);
 	const char *config = test_write_text(test_format("%s/conf", test_folder()), "version = 1");
 	struct instance instance =
-		instance_start(save, "--config", config, STILL, "--pack", pack, NULL);
+		instance_start(save, "--config", config, STILL, "--pack", pack, nullptr);
 	AWAIT(reports(&instance, "view_complete", "true"));
 	test_pack_plain(pack, "minecraft:block/stone", 0x0000ffff);
 	const char *plain = SHOT(save, "--pack", pack);
 	AWAIT(shows(&instance, plain));
 
-	char *mod = realpath(test_built("examples/cutaway.so"), NULL);
+	char *mod = realpath(test_built("examples/cutaway.so"), nullptr);
 	assert_non_null(mod);
 	for (int height = 8; height > 4; height -= 3) {
 		test_write_text(config,
@@ -269,9 +262,8 @@ static void changed_packs_and_mod_settings_apply(void **state)
 	assert_int_equal(instance_end(&instance, SIGTERM), 0);
 }
 
-static void a_kiosk_waits_for_its_world_and_tells_systemd(void **state)
+static void a_kiosk_waits_for_its_world_and_tells_systemd(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	struct sockaddr_un address;
 	assert_int_equal(socket_address(&address, test_format("%s/notify", folder), true), 0);
@@ -280,7 +272,7 @@ static void a_kiosk_waits_for_its_world_and_tells_systemd(void **state)
 	setenv("NOTIFY_SOCKET", address.sun_path, 1);
 	setenv("WATCHDOG_USEC", "8000000", 1);
 	const char *world = test_format("%s/later", folder);
-	struct instance instance = instance_start(world, "--kiosk", STILL, NULL);
+	struct instance instance = instance_start(world, "--kiosk", STILL, nullptr);
 	unsetenv("NOTIFY_SOCKET");
 	AWAIT(reports(&instance, "state", "failed"));
 	assert_true(reports(&instance, "message", world));

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define HANG_S 60
+constexpr int HANG_S = 60;
 
 enum outcome {
 	OUTCOME_FINISHED = 10,
@@ -89,7 +89,7 @@ static void fail_allocations(const struct trial *trial, const char *picture)
 	size_t refusals = 0;
 	enum outcome outcome = OUTCOME_FINISHED;
 	for (int64_t nth = 1; outcome != OUTCOME_NOT_REACHED;
-	     nth += step ? strtol(step, NULL, 10) : 1 + nth / 4) {
+	     nth += step ? strtol(step, nullptr, 10) : 1 + nth / 4) {
 		outcome = attempt_apart(trial, nth);
 		refusals += outcome == OUTCOME_REFUSED;
 		if (picture && outcome == OUTCOME_FINISHED && !stage_same_files(picture, right)) {
@@ -102,9 +102,8 @@ static void fail_allocations(const struct trial *trial, const char *picture)
 	assert_true(refusals > 0);
 }
 
-static void shot_survives_failed_allocations(void **state)
+static void shot_survives_failed_allocations(void **)
 {
-	(void)state;
 	const char *picture = test_format("%s/a.png", test_folder());
 	struct trial trial = {COMMAND_SHOT,
 			      command_shot,
@@ -112,9 +111,8 @@ static void shot_survives_failed_allocations(void **state)
 	fail_allocations(&trial, picture);
 }
 
-static void record_survives_failed_allocations(void **state)
+static void record_survives_failed_allocations(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	const char *tour = test_write_text(test_format("%s/t", folder), "waypoint = " STAGE_CAMERA);
 	struct trial trial = {COMMAND_RECORD,
@@ -124,15 +122,14 @@ static void record_survives_failed_allocations(void **state)
 	fail_allocations(&trial, test_format("%s/000000.png", folder));
 }
 
-static void run_survives_failed_allocations(void **state)
+static void run_survives_failed_allocations(void **)
 {
-	(void)state;
 	const char *socket = test_format("%s/socket", test_folder());
 	struct trial trial = {COMMAND_RUN,
 			      command_run,
 			      {stage_save("minecraft:stone"), STAGE_ARGUMENTS, "--headless",
 			       "--frames=2", "--socket", socket}};
-	fail_allocations(&trial, NULL);
+	fail_allocations(&trial, nullptr);
 }
 
 int main(void)

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PARSE(options, command, ...) parse(options, command, (const char *[]){__VA_ARGS__, NULL})
+#define PARSE(options, command, ...) parse(options, command, (const char *[]){__VA_ARGS__, nullptr})
 
 static int parse(struct options *options, enum command_bit command, const char *const *words)
 {
@@ -37,9 +37,8 @@ static char *source_text(const char *name)
 	return text;
 }
 
-static void both_forms_and_repeats_are_read(void **state)
+static void both_forms_and_repeats_are_read(void **)
 {
-	(void)state;
 	struct options options;
 	assert_int_equal(PARSE(&options, COMMAND_SHOT, "--pack", "a", "my world", "--pack=b",
 			       "--pack", "c", "--camera", "-1.5,64,2e3,450,-90", "-o", "-",
@@ -62,13 +61,12 @@ static void both_forms_and_repeats_are_read(void **state)
 	options_finish(&options);
 }
 
-static void bad_arguments_are_named(void **state)
+static void bad_arguments_are_named(void **)
 {
-	(void)state;
 	static const char *const rows[][3] = {
-		{"--nonsense", NULL, "--nonsense is not an option"},
-		{"--blocks", NULL, "not an option of this command"},
-		{"--distance", NULL, "needs a value"},
+		{"--nonsense", nullptr, "--nonsense is not an option"},
+		{"--blocks", nullptr, "not an option of this command"},
+		{"--distance", nullptr, "needs a value"},
 		{"--distance", "97", "from 0 to 96"},
 		{"--distance", "8.5", "whole number"},
 		{"--distance", "8 chunks", "whole number"},
@@ -87,7 +85,7 @@ static void bad_arguments_are_named(void **state)
 		{"--time", "6.000", "ticks"},
 		{"--screen-off", "22:00", "two times"},
 		{"--mod-set", "height=4", "MOD.KEY=VALUE"},
-		{"--kiosk=maybe", NULL, "yes or no"},
+		{"--kiosk=maybe", nullptr, "yes or no"},
 		{"New", "World", "put quotes"},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
@@ -99,9 +97,8 @@ static void bad_arguments_are_named(void **state)
 	}
 }
 
-static void a_config_reads_the_same_however_it_was_saved(void **state)
+static void a_config_reads_the_same_however_it_was_saved(void **)
 {
-	(void)state;
 	static const char *const texts[] = {
 		"version = 1\nworld = /w/New World #2\ndistance = 9\nscreen-off = 22:00-6:30\n",
 		"\xef\xbb\xbfworld=/w/New World #2\r\ndistance=9\r\nscreen-off=22:00-06:30",
@@ -121,9 +118,8 @@ static void a_config_reads_the_same_however_it_was_saved(void **state)
 	}
 }
 
-static void the_command_line_wins_over_the_config(void **state)
+static void the_command_line_wins_over_the_config(void **)
 {
-	(void)state;
 	const char *path = config_file("world = save\npack = a\npack = b\nmod = m.so\nfov = 50\n"
 				       "far = 20\nkiosk = yes\n[mod.cutaway]\nheight = 60\n");
 	struct options options;
@@ -144,9 +140,8 @@ static void the_command_line_wins_over_the_config(void **state)
 	options_finish(&options);
 }
 
-static void config_errors_name_their_line(void **state)
+static void config_errors_name_their_line(void **)
 {
-	(void)state;
 	const char *const rows[][2] = {
 		{"fov = 60\r\n\r\ndistanse = 4", "conf:3: \"distanse\" is not an option"},
 		{"", "conf: the file is empty"},
@@ -167,14 +162,13 @@ static void config_errors_name_their_line(void **state)
 		assert_int_equal(test_log_count(rows[i][1]), 1);
 		options_finish(&options);
 	}
-	struct options options = {0};
+	struct options options = {};
 	assert_int_equal(config_parse(&options, "wide", "\xff\xfe#\0\n\0", 6), -EBADMSG);
 	assert_int_equal(test_log_count("wide:1: this is not UTF-8"), 1);
 }
 
-static void the_example_config_is_valid_with_every_line_switched_on(void **state)
+static void the_example_config_is_valid_with_every_line_switched_on(void **)
 {
-	(void)state;
 	char *text = source_text("data/voxkiosk.conf");
 	for (char *at = text; (at = strstr(at, "\n#")); at++) {
 		at[1] = at[2] == ' ' ? '#' : ' ';
@@ -198,9 +192,8 @@ static void assert_words_in(const char *page, const char *words)
 	}
 }
 
-static void the_manual_is_in_step_with_the_options(void **state)
+static void the_manual_is_in_step_with_the_options(void **)
 {
-	(void)state;
 	char *page = source_text("man/voxkiosk.1.scd");
 	for (const struct option *option = option_table; option->name; option++) {
 		const char *letter = option->letter ? test_format("*-%c*, ", option->letter) : "";
@@ -222,29 +215,27 @@ static void the_manual_is_in_step_with_the_options(void **state)
 	free(page);
 }
 
-static void help_version_and_usage_errors_have_their_exit_status(void **state)
+static void help_version_and_usage_errors_have_their_exit_status(void **)
 {
-	(void)state;
-	struct test_output help = test_voxkiosk("shot", "--help", NULL);
+	struct test_output help = test_voxkiosk("shot", "--help", nullptr);
 	assert_int_equal(help.status, 0);
 	assert_non_null(strstr(help.out, "--stats FILE"));
 	assert_null(strstr(help.out, "--kiosk"));
-	assert_non_null(strstr(test_voxkiosk("--version", NULL).out, "voxkiosk "));
+	assert_non_null(strstr(test_voxkiosk("--version", nullptr).out, "voxkiosk "));
 	static const char *const wrong[][3] = {{"shot"},          {"bench"},
 					       {"bench", "warp"}, {"record", "-o", "a.mp4"},
 					       {"--fov", "0"},    {"outputs", "x"}};
 	for (size_t i = 0; i < ARRAY_LEN(wrong); i++) {
 		struct test_output output =
-			test_voxkiosk(wrong[i][0], wrong[i][1], wrong[i][2], NULL);
+			test_voxkiosk(wrong[i][0], wrong[i][1], wrong[i][2], nullptr);
 		assert_int_equal(output.status, EXIT_USAGE);
 		assert_string_equal(output.out, "");
 		assert_ptr_equal(strchr(output.err, '\n'), output.err + strlen(output.err) - 1);
 	}
 }
 
-static void bash_completes_commands_options_and_choices(void **state)
+static void bash_completes_commands_options_and_choices(void **)
 {
-	(void)state;
 	static const char *const rows[][2] = {
 		{"re", "record"},
 		{"shot --di", "--dimension --distance"},
@@ -264,7 +255,7 @@ static void bash_completes_commands_options_and_choices(void **state)
 		if (child == 0) {
 			execlp("bash", "bash", "-c", script, "bash",
 			       test_source("data/voxkiosk.bash"), test_built("voxkiosk"),
-			       rows[i][0], rows[i][1], NULL);
+			       rows[i][0], rows[i][1], nullptr);
 			_exit(127);
 		}
 		int status;
@@ -273,9 +264,8 @@ static void bash_completes_commands_options_and_choices(void **state)
 	}
 }
 
-static void control_requests_are_checked(void **state)
+static void control_requests_are_checked(void **)
 {
-	(void)state;
 	struct request request = {.camera.yaw = 33};
 	const char *line = "GOTO -1 2.5 3\r\n";
 	assert_null(request_parse(&request, line, strlen(line)));

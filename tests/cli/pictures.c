@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define VOXKIOSK(command, ...) test_voxkiosk(command, __VA_ARGS__, STAGE_ARGUMENTS, NULL)
+#define VOXKIOSK(command, ...) test_voxkiosk(command, __VA_ARGS__, STAGE_ARGUMENTS, nullptr)
 
 static const char *fresh_path(const char *name)
 {
@@ -19,7 +19,7 @@ static const char *fresh_path(const char *name)
 
 static void assert_keys(const char *text, const char *keys)
 {
-	json_t *object = json_loads(text, 0, NULL);
+	json_t *object = json_loads(text, 0, nullptr);
 	for (const char *key = keys; *key; key += strspn(key, " ")) {
 		size_t length = strcspn(key, " ");
 		if (!json_object_getn(object, key, length)) {
@@ -30,9 +30,8 @@ static void assert_keys(const char *text, const char *keys)
 	json_decref(object);
 }
 
-static void a_shot_is_the_same_bytes_by_any_route(void **state)
+static void a_shot_is_the_same_bytes_by_any_route(void **)
 {
-	(void)state;
 	const char *path = fresh_path("a.png");
 	struct test_output first = VOXKIOSK("shot", "-o", "-");
 	struct test_output second =
@@ -50,9 +49,8 @@ static void a_shot_is_the_same_bytes_by_any_route(void **state)
 		strstr(stats.out, test_format("\"faces\": %d,", 2 * 48 * 48 + 4 * 48 * 4 + 32)));
 }
 
-static void a_failed_shot_says_why_and_leaves_no_file(void **state)
+static void a_failed_shot_says_why_and_leaves_no_file(void **)
 {
-	(void)state;
 	const char *path = fresh_path("a.png");
 	const char *bad_tour =
 		test_write_text(fresh_path("t"), "\nwaypoint=0,0,0,0,0\ndimension=end");
@@ -67,16 +65,15 @@ static void a_failed_shot_says_why_and_leaves_no_file(void **state)
 	};
 	for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
 		struct test_output output = test_voxkiosk("shot", STAGE_ARGUMENTS, "-o", path,
-							  rows[i][0], rows[i][1], NULL);
+							  rows[i][0], rows[i][1], nullptr);
 		assert_int_equal(output.status, 1);
 		assert_non_null(strstr(output.err, rows[i][2]));
 		assert_int_equal(stage_count_files(test_format("%s*", path)), 0);
 	}
 }
 
-static void a_disk_that_fills_leaves_no_half_file(void **state)
+static void a_disk_that_fills_leaves_no_half_file(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	const char *old = test_write_text(test_format("%s/old.png", folder), "old");
 	struct rlimit before;
@@ -102,9 +99,8 @@ static void a_disk_that_fills_leaves_no_half_file(void **state)
 }
 
 /* The tour cuts to places that are not loaded, and to another dimension. */
-static void recorded_frames_are_whole_and_in_order(void **state)
+static void recorded_frames_are_whole_and_in_order(void **)
 {
-	(void)state;
 	const char *save = stage_save("minecraft:stone");
 	const char *tour = test_write_text(
 		fresh_path("tour"), "waypoint = 8,20,3000,0,90\nhold = 1\ntravel = 0\n"
@@ -163,7 +159,7 @@ static void check_yuv(uint32_t width, uint32_t height, double red, double blue)
 	uint32_t across = (width + 1) / 2;
 	uint32_t squares = across * ((height + 1) / 2);
 	for (uint32_t square = 0; square < squares; square++) {
-		double sum[2] = {0};
+		double sum[2] = {};
 		for (uint32_t corner = 0; corner < 4; corner++) {
 			uint32_t x = MIN(square % across * 2 + corner % 2, width - 1);
 			uint32_t y = MIN(square / across * 2 + corner / 2, height - 1);
@@ -180,18 +176,16 @@ static void check_yuv(uint32_t width, uint32_t height, double red, double blue)
 	image_finish(&image);
 }
 
-static void yuv_is_rounded_rightly_at_any_size(void **state)
+static void yuv_is_rounded_rightly_at_any_size(void **)
 {
-	(void)state;
 	for (uint32_t width = 1; width < 40; width++) {
 		check_yuv(width, 1 + width % 5, 0.299, 0.114);
 	}
 	check_yuv(1281, 7, 0.2126, 0.0722);
 }
 
-static void pictures_are_upright_and_hdr_is_marked(void **state)
+static void pictures_are_upright_and_hdr_is_marked(void **)
 {
-	(void)state;
 	/* An upright row of A, B, turned clockwise, has A on top. */
 	uint8_t turned[] = {10, 0, 0, 255, 20, 0, 0, 255};
 	const char *path = fresh_path("a.png");
@@ -208,9 +202,8 @@ static void pictures_are_upright_and_hdr_is_marked(void **state)
 	assert_non_null(memmem(hdr.out, hdr.out_size, "cICP\x09\x10\0\x01", 8));
 }
 
-static void an_eye_in_a_hidden_fluid_sees_no_fog(void **state)
+static void an_eye_in_a_hidden_fluid_sees_no_fog(void **)
 {
-	(void)state;
 	const char *mod = test_built("examples/xray.so");
 	const char *clear = fresh_path("clear.png");
 	const char *path = fresh_path("a.png");
@@ -223,9 +216,8 @@ static void an_eye_in_a_hidden_fluid_sees_no_fog(void **state)
 	}
 }
 
-static void benchmarks_print_their_keys(void **state)
+static void benchmarks_print_their_keys(void **)
 {
-	(void)state;
 	const char *save = stage_save("minecraft:stone");
 	assert_keys(VOXKIOSK("bench", "load", save, "--json").out, "wall_ms cpu_ms peak_rss_bytes");
 	assert_keys(VOXKIOSK("bench", "frame", save, "--json", "--frames=5", "--speed=50").out,

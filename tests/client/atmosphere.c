@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-#define NOON 6000
-#define DUSK 12600
-#define MIDNIGHT 18000
+constexpr int NOON = 6000;
+constexpr int DUSK = 12600;
+constexpr int MIDNIGHT = 18000;
 
 static uint32_t channel(uint32_t color, int index)
 {
@@ -77,10 +77,9 @@ static void clouds_are_blended_once_from_every_side(void **state)
 	}
 }
 
-static void light_follows_time_and_dimension(void **state)
+static void light_follows_time_and_dimension(void **)
 {
-	(void)state;
-	struct pack *pack = test_pack_open(NULL);
+	struct pack *pack = test_pack_open(nullptr);
 	struct atmosphere look;
 	struct atmosphere_input input = overworld(pack, NOON);
 	atmosphere_fill(&look, &input);
@@ -105,9 +104,8 @@ static void light_follows_time_and_dimension(void **state)
 	test_pack_close(pack);
 }
 
-static void a_data_pack_describes_its_dimension(void **state)
+static void a_data_pack_describes_its_dimension(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	test_pack_json(folder, "data/test/dimension_type/old.json",
 		       "{'fixed_time':18000,'ambient_light':1}");
@@ -115,7 +113,7 @@ static void a_data_pack_describes_its_dimension(void **state)
 		folder, "data/test/dimension_type/new.json",
 		"{'attributes':{'visual/sky_color':'#ff0000','minecraft:visual/cloud_height':"
 		"{'modifier':'multiply','argument':0}}}");
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	struct atmosphere look;
 	struct atmosphere_input input = overworld(pack, NOON);
 	input.dimension_type = "test:old";
@@ -132,7 +130,7 @@ static void a_data_pack_describes_its_dimension(void **state)
 static void put_layers(struct world *world, struct states *states)
 {
 	static const char *const layers[] = {"stone", "lava", "water", "water"};
-	state_id cells[SECTION_CELLS] = {0};
+	state_id cells[SECTION_CELLS] = {};
 	biome_id biomes[SECTION_BIOME_CELLS];
 	for (size_t i = 0; i < ARRAY_LEN(layers) * SECTION_LAYER_CELLS; i++) {
 		cells[i] = (state_id)states_parse(states, layers[i / SECTION_LAYER_CELLS]);
@@ -143,7 +141,7 @@ static void put_layers(struct world *world, struct states *states)
 	struct column *column = column_create((struct column_pos){0, 0}, 0, 1);
 	column->lit = true;
 	column->sections[0] = section_create(cells, biomes, (struct section_light){.uniform = 15},
-					     (struct section_light){0});
+					     (struct section_light){});
 	assert_int_equal(world_put_column(world, column), 0);
 }
 
@@ -153,7 +151,7 @@ static void the_eye_sees_what_it_is_in(void **state)
 	const char *folder = test_folder();
 	test_pack_json(folder, "data/test/worldgen/biome/red.json",
 		       "{'effects':{'sky_color':16711680}}");
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	struct loop *loop = loop_create(false);
 	struct pool *pool = pool_create(loop, 1, false);
 	struct atmosphere_input input = overworld(pack, NOON);

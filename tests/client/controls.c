@@ -29,9 +29,8 @@ static struct camera focus_of(const struct controls *controls)
 			       .z = eye->z + way[2] * controls->focus_blocks};
 }
 
-static void keys_fly_level_and_alike_at_any_frame_rate(void **state)
+static void keys_fly_level_and_alike_at_any_frame_rate(void **)
 {
-	(void)state;
 	/* Looking south, the right hand is to the west. */
 	static const int rows[][4] = {{KEY_W, 0, 0, 1},     {KEY_S, 0, 0, -1},
 				      {KEY_A, 1, 0, 0},     {KEY_D, -1, 0, 0},
@@ -50,9 +49,8 @@ static void keys_fly_level_and_alike_at_any_frame_rate(void **state)
 	}
 }
 
-static void the_mouse_looks_and_a_release_stops_all(void **state)
+static void the_mouse_looks_and_a_release_stops_all(void **)
 {
-	(void)state;
 	struct controls controls = {.camera = start};
 	controls_input(&controls, &(struct input_event){INPUT_MOTION, .x = 100, .y = 10000});
 	assert_near(controls.camera.yaw, 15);
@@ -68,9 +66,8 @@ static void the_mouse_looks_and_a_release_stops_all(void **state)
 	assert_near(camera_distance(&left_at, &controls.camera), 0);
 }
 
-static void fingers_orbit_pan_and_pinch(void **state)
+static void fingers_orbit_pan_and_pinch(void **)
 {
-	(void)state;
 	struct controls controls = {start, .aspect = 2, .focus_blocks = 20};
 	struct camera focus = focus_of(&controls);
 	touch(&controls, INPUT_TOUCH_DOWN, 0, 0.25, 0.4);
@@ -97,13 +94,12 @@ static void fingers_orbit_pan_and_pinch(void **state)
 	assert_false(controls_busy(&controls));
 }
 
-static void a_visitor_stays_in_bounds_and_the_tour_resumes(void **state)
+static void a_visitor_stays_in_bounds_and_the_tour_resumes(void **)
 {
-	(void)state;
 	struct settings settings = settings_default();
 	settings.display.kiosk = true;
 	settings.bounds = 30;
-	struct visit visit = {0};
+	struct visit visit = {};
 	struct input_event event = {INPUT_KEY, KEY_F3, .pressed = true};
 	visit_input(&visit, &event, &start, &start);
 	assert_false(visit_has_camera(&visit));

@@ -10,8 +10,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SEA_LEVEL 10
-#define PATIENCE_NS (120 * NS_PER_S)
+constexpr int SEA_LEVEL = 10;
+constexpr int64_t PATIENCE_NS = 120 * NS_PER_S;
 
 /* A published quad, in blocks. */
 struct rectangle {
@@ -52,7 +52,7 @@ static struct rectangle rectangle_of(const struct rig *rig, const struct publish
 	double base[3] = {at->pos.x * 16.0 + (quad.place & 15),
 			  at->pos.y * 16.0 + (quad.place >> 8 & 15) + paint.offset[1] / 256.0,
 			  at->pos.z * 16.0 + (quad.place >> 4 & 15)};
-	double more[3] = {0};
+	double more[3] = {};
 	more[out.facing >= FACE_WEST ? 2 : 0] = quad.place >> 12 & 15;
 	more[out.facing <= FACE_UP ? 2 : 1] = quad.place >> 16 & 15;
 	for (int axis = 0; axis < 3; axis++) {
@@ -107,7 +107,7 @@ static void look_from(struct rig *rig, double x, double z, uint32_t far_distance
 static void open_rig(struct rig *rig, const char *save,
 		     const struct column *(*generate)(struct states *, struct column_pos))
 {
-	*rig = (struct rig){0};
+	*rig = (struct rig){};
 	world_rig_init(&rig->world, save, RIG_FOLLOWS);
 	struct world_options *options = &rig->world.options;
 	options->generate = generate;
@@ -146,11 +146,11 @@ static void settle(struct rig *rig)
 	}
 }
 
-/* The first quad on a ray, from either side; NULL if there is none. */
+/* The first quad on a ray, from either side; nullptr if there is none. */
 static const struct rectangle *cast(const struct rig *rig, const double from[3],
 				    const double along[3], bool through_water)
 {
-	const struct rectangle *first = NULL;
+	const struct rectangle *first = nullptr;
 	double nearest = INFINITY;
 	for (size_t i = 0; i < rig->published.capacity; i++) {
 		const struct published *mesh = rig->published.entries[i].value;
@@ -192,7 +192,7 @@ static const struct column *make_column(struct states *states, struct column_pos
 	struct column *column = column_create(pos, 0, 2);
 	for (int32_t y = 0; column && y < 2; y++) {
 		state_id cells[SECTION_CELLS];
-		uint8_t sky[SECTION_LIGHT_BYTES] = {0};
+		uint8_t sky[SECTION_LIGHT_BYTES] = {};
 		for (int32_t i = 0; i < SECTION_LAYER_CELLS; i++) {
 			int32_t top = height(pos.x * 16 + (i & 15), pos.z * 16 + (i >> 4));
 			for (int32_t cell = i, at = y * 16; cell < SECTION_CELLS;
@@ -204,8 +204,8 @@ static const struct column *make_column(struct states *states, struct column_pos
 			}
 		}
 		column->sections[y] =
-			section_create(cells, NULL, (struct section_light){.nibbles = sky},
-				       (struct section_light){0});
+			section_create(cells, nullptr, (struct section_light){.nibbles = sky},
+				       (struct section_light){});
 	}
 	if (column) {
 		column->lit = true;
@@ -215,9 +215,8 @@ static const struct column *make_column(struct states *states, struct column_pos
 }
 
 /* Land 21 blocks high south of z = 0, and a sea with its floor at 3 to the north. */
-static int32_t coast_height(int32_t x, int32_t z)
+static int32_t coast_height([[maybe_unused]] int32_t x, int32_t z)
 {
-	(void)x;
 	return z >= 0 ? 21 : 3;
 }
 
@@ -240,14 +239,13 @@ static const struct column *crags(struct states *states, struct column_pos pos)
 /* Only two strips have columns, which keeps a wide view quick. */
 static const struct column *coast_strips(struct states *states, struct column_pos pos)
 {
-	return pos.z >= -2 && pos.z < 2 ? coast(states, pos) : NULL;
+	return pos.z >= -2 && pos.z < 2 ? coast(states, pos) : nullptr;
 }
 
-static void every_level_keeps_height_colour_and_water(void **state)
+static void every_level_keeps_height_colour_and_water(void **)
 {
-	(void)state;
 	struct rig rig;
-	open_rig(&rig, NULL, coast_strips);
+	open_rig(&rig, nullptr, coast_strips);
 	look_from(&rig, 0, 0, 200);
 	settle(&rig);
 	uint32_t red = pack_sprite_mean(
@@ -273,11 +271,10 @@ static void every_level_keeps_height_colour_and_water(void **state)
 	close_rig(&rig);
 }
 
-static void no_ray_gets_under_the_surface_between_levels(void **state)
+static void no_ray_gets_under_the_surface_between_levels(void **)
 {
-	(void)state;
 	struct rig rig;
-	open_rig(&rig, NULL, crags);
+	open_rig(&rig, nullptr, crags);
 	look_from(&rig, 0, 0, 42);
 	settle(&rig);
 	uint64_t seed = 9;
@@ -300,16 +297,15 @@ static uint32_t levels_over(const struct rig *rig, struct column_pos pos)
 	uint32_t count = 0;
 	for (uint32_t level = 1; level < 8; level++) {
 		struct section_pos section = {pos.x >> level, 21 >> level >> 4, pos.z >> level};
-		count += map_get(&rig->published, key_of(section, level)) != NULL;
+		count += map_get(&rig->published, key_of(section, level)) != nullptr;
 	}
 	return count;
 }
 
-static void levels_swap_with_no_gap_and_no_overlap(void **state)
+static void levels_swap_with_no_gap_and_no_overlap(void **)
 {
-	(void)state;
 	struct rig rig;
-	open_rig(&rig, NULL, coast_strips);
+	open_rig(&rig, nullptr, coast_strips);
 	look_from(&rig, 0, 128, 200);
 	settle(&rig);
 	uint64_t uploads = rig.uploads;
@@ -324,11 +320,10 @@ static void levels_swap_with_no_gap_and_no_overlap(void **state)
 	close_rig(&rig);
 }
 
-static void memory_grows_with_the_picture_and_not_the_area(void **state)
+static void memory_grows_with_the_picture_and_not_the_area(void **)
 {
-	(void)state;
 	struct rig rig;
-	open_rig(&rig, NULL, crags);
+	open_rig(&rig, nullptr, crags);
 	uint64_t quads[3];
 	for (uint32_t i = 0; i < 3; i++) {
 		look_from(&rig, 0, 0, 16U << i);
@@ -365,14 +360,13 @@ static void hide_above(struct terrain_hooks *hooks, const struct neighbourhood *
 static const struct recipe *recipe_of(struct terrain_hooks *hooks, state_id state)
 {
 	struct hiding *hiding = CONTAINER_OF(hooks, struct hiding, hooks);
-	return state == hiding->restyled ? &hiding->recipe : NULL;
+	return state == hiding->restyled ? &hiding->recipe : nullptr;
 }
 
-static void mods_hide_far_terrain_too(void **state)
+static void mods_hide_far_terrain_too(void **)
 {
-	(void)state;
 	struct rig rig;
-	open_rig(&rig, NULL, coast_strips);
+	open_rig(&rig, nullptr, coast_strips);
 	look_from(&rig, 0, 0, 70);
 	settle(&rig);
 	struct hiding hiding = {.hooks = {.decide = hide_above, .recipe = recipe_of},
@@ -394,7 +388,7 @@ static void mods_hide_far_terrain_too(void **state)
 	for (int i = 0; i < 20; i++) {
 		step(&rig);
 	}
-	terrain_set_hooks(rig.terrain, NULL);
+	terrain_set_hooks(rig.terrain, nullptr);
 	settle(&rig);
 	assert_true(top_at(&rig, 900, 5, false)->low[1] == 21);
 	close_rig(&rig);
@@ -404,25 +398,25 @@ static void mods_hide_far_terrain_too(void **state)
 static const char *plateau(void *user, struct block_pos pos)
 {
 	if (pos.y == *(int32_t *)user) {
-		return pos.x == 0 && pos.z == 0 ? "minecraft:lantern" : NULL;
+		return pos.x == 0 && pos.z == 0 ? "minecraft:lantern" : nullptr;
 	}
-	return pos.y < *(int32_t *)user ? "minecraft:stone" : NULL;
+	return pos.y < *(int32_t *)user ? "minecraft:stone" : nullptr;
 }
 
 /* Dirt between two layers of stone, and a low cave under them. */
-static const char *strata(void *user, struct block_pos pos)
+static const char *strata(void *, struct block_pos pos)
 {
-	(void)user;
-	return pos.y > 12 || pos.y == 2 ? NULL : pos.y == 8 ? "minecraft:dirt" : "minecraft:stone";
+	return pos.y > 12 || pos.y == 2 ? nullptr
+	       : pos.y == 8             ? "minecraft:dirt"
+					: "minecraft:stone";
 }
 
-static void caves_are_left_out_unless_a_mod_lays_them_open(void **state)
+static void caves_are_left_out_unless_a_mod_lays_them_open(void **)
 {
-	(void)state;
 	struct test_chunk unlit = {.block = strata, .section_count = 1};
 	struct rig rig;
 	open_rig(&rig, test_save(&unlit, (struct column_pos){0, 0}, (struct column_pos){0, 0}),
-		 NULL);
+		 nullptr);
 	look_from(&rig, 0, 100, 12);
 	settle(&rig);
 	const double inside[3] = {8.3, 10, 8.3};
@@ -438,14 +432,13 @@ static void caves_are_left_out_unless_a_mod_lays_them_open(void **state)
 	close_rig(&rig);
 }
 
-static void follows_saves_and_outlasts_torn_ones(void **state)
+static void follows_saves_and_outlasts_torn_ones(void **)
 {
-	(void)state;
 	int32_t height = 8;
 	struct test_chunk unlit = {.block = plateau, .user = &height, .section_count = 1};
 	const char *save = test_save(&unlit, (struct column_pos){0, 0}, (struct column_pos){7, 0});
 	struct rig rig;
-	open_rig(&rig, save, NULL);
+	open_rig(&rig, save, nullptr);
 	look_from(&rig, 0, 100, 12);
 	settle(&rig);
 	assert_true(top_at(&rig, 2, 2, false)->block > 8);
@@ -479,9 +472,8 @@ static void follows_saves_and_outlasts_torn_ones(void **state)
 	close_rig(&rig);
 }
 
-static void damage_that_only_far_terrain_meets_is_reported_once(void **state)
+static void damage_that_only_far_terrain_meets_is_reported_once(void **)
 {
-	(void)state;
 	int32_t height = 8;
 	struct test_chunk chunk = {.block = plateau, .user = &height, .section_count = 1};
 	const char *save = test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){7, 0});
@@ -489,7 +481,7 @@ static void damage_that_only_far_terrain_meets_is_reported_once(void **state)
 		test_chunk_put(test_format("%s/region", save), &chunk, (struct column_pos){7, 0});
 	test_patch(place.path, place.span.offset + 20, "junk", 4);
 	struct rig rig;
-	open_rig(&rig, save, NULL);
+	open_rig(&rig, save, nullptr);
 	look_from(&rig, 0, 100, 12);
 	settle(&rig);
 	assert_true(top_at(&rig, 100, 2, false)->low[1] == 8);
@@ -498,10 +490,9 @@ static void damage_that_only_far_terrain_meets_is_reported_once(void **state)
 	close_rig(&rig);
 }
 
-static void a_huge_mushroom_has_the_colour_of_its_skin(void **state)
+static void a_huge_mushroom_has_the_colour_of_its_skin(void **)
 {
-	(void)state;
-	struct pack *pack = test_pack_open(test_fixture("client.jar"), NULL);
+	struct pack *pack = test_pack_open(test_fixture("client.jar"), nullptr);
 	int32_t wall =
 		states_parse(pack_states(pack),
 			     "red_mushroom_block[up=false,east=false,west=false,south=false]");

@@ -17,7 +17,7 @@ struct visit {
 static void visit_begin(struct visit *visit, const char *folder, const char *dimension)
 {
 	assert_int_equal(save_open(&visit->save, folder), 0);
-	visit->site = (struct flight_site){test_pack_open(NULL), visit->save,
+	visit->site = (struct flight_site){test_pack_open(nullptr), visit->save,
 					   save_dimension(visit->save, dimension), 12};
 	survey_init(&visit->survey, &visit->site);
 }
@@ -70,7 +70,7 @@ static double check_visit(struct visit *visit, int least_sights)
 	struct camera first;
 	assert_int_equal(flight_default_camera(&visit->site, &first), 0);
 	assert_in_range(count_sights(visit, &first), least_sights, 400);
-	struct flight *flight = NULL;
+	struct flight *flight = nullptr;
 	assert_int_equal(flight_create(&flight, &visit->site), 0);
 	bool over_chunks = column_under(visit, &first);
 	struct camera last = first;
@@ -91,75 +91,70 @@ static double check_visit(struct visit *visit, int least_sights)
 	return farthest;
 }
 
-static const char *towers(void *user, struct block_pos pos)
+static const char *towers(void *, struct block_pos pos)
 {
-	(void)user;
 	bool tower = (pos.x & 63) < 6 && (pos.z & 63) < 6;
-	return pos.y < (tower ? 60 : 10) ? "minecraft:stone" : NULL;
+	return pos.y < (tower ? 60 : 10) ? "minecraft:stone" : nullptr;
 }
 
 static const char *one_block(void *user, struct block_pos pos)
 {
 	const struct block_pos *where = user;
 	bool here = pos.x == where->x && pos.y == where->y && pos.z == where->z;
-	return here ? "minecraft:stone" : pos.y == 0 ? "minecraft:barrier" : NULL;
+	return here ? "minecraft:stone" : pos.y == 0 ? "minecraft:barrier" : nullptr;
 }
 
-static void flight_climbs_over_towers_far_from_the_origin(void **state)
+static void flight_climbs_over_towers_far_from_the_origin(void **)
 {
-	(void)state;
 	struct test_chunk chunk = {.block = towers, .section_count = 4};
 	struct visit visit;
 	visit_begin(&visit,
-		    test_save(&chunk, (struct column_pos){1800000, -1800014},
-			      (struct column_pos){1800014, -1800000}),
-		    NULL);
+		    test_save(&chunk, (struct column_pos){1'800'000, -1800014},
+			      (struct column_pos){1800014, -1'800'000}),
+		    nullptr);
 	assert_in_range(check_visit(&visit, 100), 60, 240);
 	visit_end(&visit);
 }
 
-static void lone_block_in_the_void_is_found(void **state)
+static void lone_block_in_the_void_is_found(void **)
 {
-	(void)state;
 	struct block_pos where = {117, 21, 90};
 	struct test_chunk chunk = {.block = one_block, .user = &where, .section_count = 2};
 	struct visit visit;
 	visit_begin(&visit, test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){8, 8}),
-		    NULL);
+		    nullptr);
 	check_visit(&visit, 2);
 	visit_end(&visit);
 }
 
-static void one_chunk_is_circled_and_none_is_no_error(void **state)
+static void one_chunk_is_circled_and_none_is_no_error(void **)
 {
-	(void)state;
 	struct test_chunk chunk = {.block = towers, .section_count = 1};
 	struct column_pos pos = {-3, 2};
 	struct visit visit;
-	visit_begin(&visit, test_save(&chunk, pos, pos), NULL);
+	visit_begin(&visit, test_save(&chunk, pos, pos), nullptr);
 	assert_true(check_visit(&visit, 60) > 6);
 	visit_end(&visit);
 	chunk.status = "minecraft:biomes";
-	visit_begin(&visit, test_save(&chunk, pos, pos), NULL);
+	visit_begin(&visit, test_save(&chunk, pos, pos), nullptr);
 	check_visit(&visit, 0);
 	visit_end(&visit);
 }
 
-static void lack_of_memory_is_reported(void **state)
+static void lack_of_memory_is_reported(void **)
 {
-	(void)state;
 	struct test_chunk chunk = {.block = towers, .section_count = 1};
 	struct column_pos pos = {1, 1};
 	struct visit visit;
-	visit_begin(&visit, test_save(&chunk, pos, pos), NULL);
+	visit_begin(&visit, test_save(&chunk, pos, pos), nullptr);
 	check_visit(&visit, 1);
 	int failures = 0;
 	for (int nth = 1; nth < 150; nth++) {
-		struct flight *flight = NULL;
+		struct flight *flight = nullptr;
 		alloc_fail_nth(nth);
 		int error = flight_create(&flight, &visit.site);
 		alloc_fail_nth(0);
-		assert_true(error == 0 ? flight != NULL : error == -ENOMEM && !flight);
+		assert_true(error == 0 ? flight != nullptr : error == -ENOMEM && !flight);
 		failures += error < 0;
 		flight_destroy(flight);
 	}
@@ -167,20 +162,19 @@ static void lack_of_memory_is_reported(void **state)
 	visit_end(&visit);
 }
 
-static void real_worlds_are_shown_and_flown(void **state)
+static void real_worlds_are_shown_and_flown(void **)
 {
-	(void)state;
 	static const struct {
 		const char *world, *dimension;
 		int least_sights;
 	} cases[] = {
-		{"arena-1.21", NULL, 20},        {"badlands-1.21", NULL, 100},
-		{"blocks-1.20", NULL, 100},      {"debug-1.18", NULL, 100},
-		{"forest-1.19", NULL, 100},      {"lobby-26.1", NULL, 5},
-		{"modded-1.16", NULL, 100},      {"natural-1.13", NULL, 100},
-		{"natural-1.14", NULL, 100},     {"natural-1.20", NULL, 100},
-		{"natural-26.1", NULL, 100},     {"nether-end-1.21", "nether", 250},
-		{"nether-end-1.21", "end", 150}, {"tall-1.17", NULL, 100},
+		{"arena-1.21", nullptr, 20},     {"badlands-1.21", nullptr, 100},
+		{"blocks-1.20", nullptr, 100},   {"debug-1.18", nullptr, 100},
+		{"forest-1.19", nullptr, 100},   {"lobby-26.1", nullptr, 5},
+		{"modded-1.16", nullptr, 100},   {"natural-1.13", nullptr, 100},
+		{"natural-1.14", nullptr, 100},  {"natural-1.20", nullptr, 100},
+		{"natural-26.1", nullptr, 100},  {"nether-end-1.21", "nether", 250},
+		{"nether-end-1.21", "end", 150}, {"tall-1.17", nullptr, 100},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		struct visit visit;

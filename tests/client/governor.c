@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define REFRESH_NS (NS_PER_S / 60)
+constexpr int64_t REFRESH_NS = NS_PER_S / 60;
 
 /* A model machine, whose frames and memory grow with the area that is drawn. */
 struct machine {
@@ -33,9 +33,8 @@ static void run_for(struct machine *machine, int64_t seconds)
 	}
 }
 
-static void it_settles_on_what_holds_the_refresh_rate(void **state)
+static void it_settles_on_what_holds_the_refresh_rate(void **)
 {
-	(void)state;
 	static const double rows[][2] = {{100, 32}, {20.5, 20}, {12.5, 12}, {8.2, 8}, {2, 6}};
 	for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
 		struct machine machine = {.fits_chunks = rows[i][0]};
@@ -49,9 +48,8 @@ static void it_settles_on_what_holds_the_refresh_rate(void **state)
 	}
 }
 
-static void it_follows_a_load_that_changes(void **state)
+static void it_follows_a_load_that_changes(void **)
 {
-	(void)state;
 	struct machine machine = {.fits_chunks = 100};
 	governor_init(&machine.governor, 12, UINT64_MAX / 2);
 	run_for(&machine, 60);
@@ -65,9 +63,8 @@ static void it_follows_a_load_that_changes(void **state)
 	assert_true(governor_far(12) == 12);
 }
 
-static void it_keeps_within_the_memory_budget(void **state)
+static void it_keeps_within_the_memory_budget(void **)
 {
-	(void)state;
 	struct machine machine = {.fits_chunks = 100, .bytes_per_square_chunk = MIB};
 	governor_init(&machine.governor, 12, 300 * MIB);
 	for (int second = 0; second < 100; second++) {
@@ -81,11 +78,10 @@ static void it_keeps_within_the_memory_budget(void **state)
 	assert_true(memory_budget_bytes() > 16 * MIB);
 }
 
-static void each_screen_counts_its_own_missed_flips(void **state)
+static void each_screen_counts_its_own_missed_flips(void **)
 {
-	(void)state;
 	struct screen screens[2] = {{.refresh_ns = 10 * NS_PER_MS}, {.refresh_ns = 30 * NS_PER_MS}};
-	struct flip_meter meter = {0};
+	struct flip_meter meter = {};
 	static const int64_t flips[][2] = {{0, 100}, {1, 101}, {0, 110}, {0, 121},
 					   {1, 131}, {0, 150}, {1, 161}};
 	for (size_t i = 0; i < ARRAY_LEN(flips); i++) {

@@ -21,11 +21,10 @@ struct rig {
 	size_t held_count;
 };
 
-static int hold(struct frame_sink *sink, struct target *target, const struct frame_packet *packet)
+static int hold(struct frame_sink *sink, struct target *, const struct frame_packet *packet)
 {
-	(void)target;
 	struct rig *rig = CONTAINER_OF(sink, struct rig, sink);
-	rig->held[rig->held_count++] = packet ? packet_lease(packet) : NULL;
+	rig->held[rig->held_count++] = packet ? packet_lease(packet) : nullptr;
 	return 0;
 }
 
@@ -35,7 +34,7 @@ static void open_rig(struct rig *rig, struct settings settings, bool holds)
 	assert_int_equal(client_create_offscreen(&rig->client, &rig->settings), 0);
 	rig->parts = client_parts(rig->client);
 	rig->scene = client_scene(rig->client);
-	offscreen_set_sink(rig->parts->presenter, holds ? &rig->sink : NULL);
+	offscreen_set_sink(rig->parts->presenter, holds ? &rig->sink : nullptr);
 	assert_int_equal(client_settle(rig->client), 0);
 }
 
@@ -99,9 +98,8 @@ static void row_L10_zero_size_extracts_nothing(void **state)
 	close_rig(&rig);
 }
 
-static void row_L10_no_world_makes_no_packet(void **state)
+static void row_L10_no_world_makes_no_packet(void **)
 {
-	(void)state;
 	struct rig rig = {stage_settings(test_format("%s/absent", test_folder())), .sink = {hold}};
 	assert_int_equal(client_create(&rig.client, &rig.settings, CLIENT_LIVE), 0);
 	rig.parts = client_parts(rig.client);
@@ -166,11 +164,10 @@ static void row_L12_a_held_packet_is_not_reused(void **state)
 	close_rig(&rig);
 }
 
-static void a_steady_frame_allocates_nothing(void **state)
+static void a_steady_frame_allocates_nothing(void **)
 {
-	(void)state;
 	struct rig rig;
-	struct settings demo = stage_settings(NULL);
+	struct settings demo = stage_settings(nullptr);
 	demo.cameras.count = 0;
 	demo.split = 2;
 	demo.far_distance = 8;

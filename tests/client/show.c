@@ -33,7 +33,7 @@ static int open_rig(void **state)
 	assert_int_equal(chdir(test_folder()), 0);
 	test_log_clear();
 	assert_int_equal(client_create(&rig->client, &rig->settings, CLIENT_LIVE), 0);
-	show_init(&rig->show, rig->client, &rig->settings, &(struct show_listener){0});
+	show_init(&rig->show, rig->client, &rig->settings, &(struct show_listener){});
 	struct presenter *presenter = offscreen_create(
 		client_parts(rig->client)->loop, rig->settings.size, TARGET_SDR, 5 * NS_PER_MS);
 	assert_int_equal(client_start(rig->client, presenter), 0);
@@ -135,7 +135,7 @@ static void the_screen_follows_its_schedule(void **state)
 	assert_false(daily_span_holds((struct daily_span){1320, 390}, 390));
 	assert_false(daily_span_holds((struct daily_span){60, 120}, 121));
 
-	time_t now = time(NULL);
+	time_t now = time(nullptr);
 	struct tm local;
 	uint32_t hour = (uint32_t)localtime_r(&now, &local)->tm_hour;
 	rig->settings.screen_off = (struct daily_span){hour * 60, (hour + 2) % 24 * 60};
@@ -143,7 +143,7 @@ static void the_screen_follows_its_schedule(void **state)
 		assert_int_equal(show_step(&rig->show), 0);
 	}
 	uint64_t sequence = client_status(rig->client)->sequence;
-	rig->settings.screen_off = (struct daily_span){0};
+	rig->settings.screen_off = (struct daily_span){};
 	uint32_t steps = 0;
 	for (; !rig->show.screen_on; steps++) {
 		assert_int_equal(client_status(rig->client)->sequence, sequence);

@@ -128,7 +128,7 @@ static void row_G3_unload_then_late_completion(void **state)
 static void row_G5_new_lifetime(void **state)
 {
 	struct terrain_rig *rig = *state;
-	reload_in_place(rig, NULL);
+	reload_in_place(rig, nullptr);
 	terrain_rig_release_job(rig);
 	pool_wait(rig->pool);
 	terrain_rig_settle(rig);
@@ -159,12 +159,12 @@ static void only_a_reload_takes_meshes_away(void **state)
 	terrain_rig_put(rig, (struct block_pos){6, 5, 5}, "stone");
 	terrain_rig_settle(rig);
 	assert_int_equal(rig->retractions, 0);
-	terrain_rig_reload(rig, NULL);
+	terrain_rig_reload(rig, nullptr);
 	assert_int_equal(rig->meshes.count, 0);
 	assert_false(terrain_column_shown(rig->terrain, (struct column_pos){0, 0}));
 	terrain_rig_settle(rig);
 	assert_true(terrain_column_shown(rig->terrain, (struct column_pos){0, 0}));
-	terrain_rig_put(rig, (struct block_pos){0, 0, 0}, NULL);
+	terrain_rig_put(rig, (struct block_pos){0, 0, 0}, nullptr);
 	terrain_rig_settle(rig);
 	assert_int_equal(rig->meshes.count, 0);
 }
@@ -172,7 +172,7 @@ static void only_a_reload_takes_meshes_away(void **state)
 static const struct column *generate_rubble(struct states *states, struct column_pos pos)
 {
 	if ((pos.x * 7 + pos.z * 3) % 11 == 5) {
-		return NULL;
+		return nullptr;
 	}
 	state_id kinds[] = {STATE_AIR, (state_id)states_parse(states, "stone"),
 			    (state_id)states_parse(states, "water")};
@@ -183,14 +183,13 @@ static const struct column *generate_rubble(struct states *states, struct column
 	}
 	struct column *column = column_create(pos, 0, 1);
 	column->lit = true;
-	column->sections[0] = section_create(cells, NULL, (struct section_light){.uniform = 15},
-					     (struct section_light){0});
+	column->sections[0] = section_create(cells, nullptr, (struct section_light){.uniform = 15},
+					     (struct section_light){});
 	return column;
 }
 
-static void streamed_sections_are_meshed_once(void **state)
+static void streamed_sections_are_meshed_once(void **)
 {
-	(void)state;
 	struct terrain_rig *rig = terrain_rig_generating(generate_rubble);
 	terrain_rig_settle(rig);
 	assert_in_range(rig->meshes.count, 190, 225);
@@ -256,9 +255,8 @@ static void a_sink_that_keeps_failing_is_given_up(void **state)
 	assert_int_equal(test_log_count("cannot draw section"), 1);
 }
 
-static void any_one_allocation_may_fail(void **state)
+static void any_one_allocation_may_fail(void **)
 {
-	(void)state;
 	for (int64_t nth = 1; nth < 24; nth++) {
 		struct terrain_rig *rig = terrain_rig_create();
 		pack_block(rig->pack, terrain_rig_state(rig, "stone"));
@@ -307,10 +305,8 @@ static void hide_near_gold(struct terrain_hooks *base, const struct neighbourhoo
 	}
 }
 
-static int lease_plan(struct terrain_hooks *base, const struct neighbourhood *around,
-		      struct plan **plan)
+static int lease_plan(struct terrain_hooks *base, const struct neighbourhood *, struct plan **plan)
 {
-	(void)around;
 	struct test_hooks *hooks = CONTAINER_OF(base, struct test_hooks, hooks);
 	hooks->leases++;
 	assert_non_null(*plan = malloc(sizeof(**plan)));
@@ -342,7 +338,7 @@ static void a_decision_reaches_two_columns_away(void **state)
 	terrain_rig_write(rig, (struct block_pos){32, 5, 5}, "gold_block");
 	terrain_rig_settle(rig);
 	assert_int_equal(terrain_rig_faces(rig, origin), 6);
-	terrain_set_hooks(rig->terrain, NULL);
+	terrain_set_hooks(rig->terrain, nullptr);
 }
 
 static void an_answer_is_dropped_if_its_hook_wrote(void **state)
@@ -353,7 +349,7 @@ static void an_answer_is_dropped_if_its_hook_wrote(void **state)
 	terrain_set_hooks(rig->terrain, &hooks.hooks);
 	terrain_rig_settle(rig);
 	assert_int_equal(terrain_rig_all_faces(rig), 6); /* the gold's */
-	terrain_set_hooks(rig->terrain, NULL);
+	terrain_set_hooks(rig->terrain, nullptr);
 }
 
 static void admission_waits_for_the_budget(void **state)
@@ -386,14 +382,14 @@ static void admission_waits_for_the_budget(void **state)
 	rig->view.distance = 0;
 	for (int by_mesh = 0; by_mesh < 2; by_mesh++) {
 		hooks.plan_bytes = by_mesh ? 0 : MESH_BYTES_LIMIT + 1;
-		hooks.batch.next = by_mesh ? &second : NULL;
+		hooks.batch.next = by_mesh ? &second : nullptr;
 		terrain_raise(rig->terrain, EPOCH_MODS);
 		terrain_rig_settle(rig);
 		assert_int_equal(terrain_rig_faces(rig, origin), 6);
 	}
 	assert_int_equal(test_log_count("limit of 32 MiB"), 1);
 	assert_int_equal(hooks.leases, hooks.releases);
-	terrain_set_hooks(rig->terrain, NULL);
+	terrain_set_hooks(rig->terrain, nullptr);
 	free(quads);
 }
 
@@ -458,7 +454,7 @@ static void any_history_ends_like_a_fresh_load(void **state)
 		terrain_rig_assert_fresh(rig);
 	}
 	assert_true(terrain_stats(rig->terrain).stale > 0);
-	terrain_set_hooks(rig->terrain, NULL);
+	terrain_set_hooks(rig->terrain, nullptr);
 	assert_int_equal(hooks.leases, hooks.releases);
 }
 

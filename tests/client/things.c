@@ -11,9 +11,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define GRACE_FRAMES 12
+constexpr int GRACE_FRAMES = 12;
 
-/* Both corners are included, and later fills go over earlier ones. A NULL state ends the list. */
+/* Both corners are included, and later fills go over earlier ones. A nullptr state ends the list.
+ */
 struct fill {
 	struct block_pos low, high;
 	const char *state;
@@ -26,7 +27,7 @@ struct stage_set {
 
 static const char *filled_block(void *user, struct block_pos pos)
 {
-	const char *state = NULL;
+	const char *state = nullptr;
 	for (const struct fill *fill = user; fill->state; fill++) {
 		if (pos.x >= fill->low.x && pos.y >= fill->low.y && pos.z >= fill->low.z &&
 		    pos.x <= fill->high.x && pos.y <= fill->high.y && pos.z <= fill->high.z) {
@@ -43,7 +44,7 @@ static const char *save_of(const struct fill *fills, const char *entities)
 				   .daylight = true};
 	const char *save =
 		test_save(&chunk, (struct column_pos){-1, -1}, (struct column_pos){1, 1});
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_json(&nbt, "", test_format("{'DataVersion':3953,'Entities':%s}", entities));
 	test_region_put(test_format("%s/entities", save), (struct column_pos){0, 0}, &nbt,
 			COMPRESSION_ZLIB);
@@ -103,7 +104,7 @@ static uint32_t check_same_without_culling(struct stage_set *set, struct camera 
 	client_scene(set->client)->cameras[0] = camera;
 	client_scene(set->client)->still = true;
 	/* Terrain is drawn in an order that follows the last frame, which can show in a seam. */
-	draw(set, NULL);
+	draw(set, nullptr);
 	uint32_t count = draw(set, &culled)->things_culled;
 	set->settings.without = STAGE_ENTITY_CULLING;
 	assert_int_equal(draw(set, &whole)->things_culled, 0);
@@ -122,12 +123,11 @@ static void write_block(struct stage_set *set, struct block_pos pos, const char 
 static const char *const cow = "[{'id':'minecraft:cow','Pos':[8.5,8.0,12.5]}]";
 static const struct camera before_the_wall = {8.5, 9, 2.5, .fov = 70};
 
-static void row_E8_only_opaque_terrain_occludes(void **state)
+static void row_E8_only_opaque_terrain_occludes(void **)
 {
-	(void)state;
 	const char *walls[] = {"stone", "glass", "oak_leaves", "water", "oak_fence", "oak_slab"};
 	struct stage_set *set =
-		set_open(save_of((struct fill[]){{.state = NULL}}, cow), before_the_wall, 2);
+		set_open(save_of((struct fill[]){{.state = nullptr}}, cow), before_the_wall, 2);
 	for (size_t i = 0; i < ARRAY_LEN(walls); i++) {
 		for (int32_t cell = 0; cell < 64; cell++) {
 			write_block(set, (struct block_pos){4 + cell % 8, 5 + cell / 8, 8},
@@ -138,24 +138,22 @@ static void row_E8_only_opaque_terrain_occludes(void **state)
 	set_close(set);
 }
 
-static void row_E8_a_missing_column_does_not_occlude(void **state)
+static void row_E8_a_missing_column_does_not_occlude(void **)
 {
-	(void)state;
-	const struct fill fills[] = {{{0, 0, -8}, {15, 20, -8}, "stone"}, {.state = NULL}};
+	const struct fill fills[] = {{{0, 0, -8}, {15, 20, -8}, "stone"}, {.state = nullptr}};
 	const struct camera camera = {8.5, 9, -20, .fov = 70};
 	struct stage_set *set = set_open(save_of(fills, cow), camera, 3);
 	assert_int_equal(check_same_without_culling(set, camera), 1);
 	world_drop_column(client_parts(set->client)->world, (struct column_pos){0, -1});
-	assert_int_equal(draw(set, NULL)->things_drawn, 1);
+	assert_int_equal(draw(set, nullptr)->things_drawn, 1);
 	set_close(set);
 }
 
-static void row_E9_a_sweep_past_a_gap_at_a_shallow_angle(void **state)
+static void row_E9_a_sweep_past_a_gap_at_a_shallow_angle(void **)
 {
-	(void)state;
 	const struct fill fills[] = {{{-16, 0, 8}, {31, 20, 8}, "stone"},
 				     {{8, 8, 8}, {8, 8, 8}, "air"},
-				     {.state = NULL}};
+				     {.state = nullptr}};
 	const char *things = "[{'id':'item_frame','Facing':4,'Pos':[11.97,8.5,10.5]},"
 			     "{'id':'item_frame','Facing':2,'Pos':[10.5,8.5,10.97]},"
 			     "{'id':'chicken','Pos':[12.3,8.0,12.2]}]";
@@ -170,13 +168,12 @@ static void row_E9_a_sweep_past_a_gap_at_a_shallow_angle(void **state)
 	set_close(set);
 }
 
-static void row_E9_a_beam_above_a_wall(void **state)
+static void row_E9_a_beam_above_a_wall(void **)
 {
-	(void)state;
 	const struct fill fills[] = {{{0, 0, 8}, {15, 10, 8}, "stone"},
 				     {{7, 4, 11}, {9, 4, 13}, "iron_block"},
 				     {{8, 5, 12}, {8, 5, 12}, "beacon"},
-				     {.state = NULL}};
+				     {.state = nullptr}};
 	struct stage_set *set = set_open(save_of(fills, "[]"), before_the_wall, 2);
 	assert_int_equal(check_same_without_culling(set, before_the_wall), 0);
 	struct image lit;
@@ -188,10 +185,9 @@ static void row_E9_a_beam_above_a_wall(void **state)
 	set_close(set);
 }
 
-static void a_live_view_gives_grace_and_allocates_nothing(void **state)
+static void a_live_view_gives_grace_and_allocates_nothing(void **)
 {
-	(void)state;
-	const struct fill fills[] = {{{4, 5, 8}, {12, 12, 8}, "stone"}, {.state = NULL}};
+	const struct fill fills[] = {{{4, 5, 8}, {12, 12, 8}, "stone"}, {.state = nullptr}};
 	struct stage_set *set = set_open(save_of(fills, cow), before_the_wall, 2);
 	client_scene(set->client)->still = false;
 	uint64_t allocations = 0;
@@ -207,11 +203,10 @@ static void a_live_view_gives_grace_and_allocates_nothing(void **state)
 	set_close(set);
 }
 
-static void things_follow_writes_reloads_and_unloading(void **state)
+static void things_follow_writes_reloads_and_unloading(void **)
 {
-	(void)state;
 	struct stage_set *set =
-		set_open(save_of((struct fill[]){{.state = NULL}}, cow), before_the_wall, 2);
+		set_open(save_of((struct fill[]){{.state = nullptr}}, cow), before_the_wall, 2);
 	struct image pictures[2];
 	assert_int_equal(draw(set, &pictures[0])->things_drawn, 1);
 	write_block(set, (struct block_pos){7, 8, 6}, "chest");
@@ -224,7 +219,7 @@ static void things_follow_writes_reloads_and_unloading(void **state)
 	assert_int_equal(pixels_that_differ(&pictures[0], &pictures[1]), 0);
 
 	write_block(set, (struct block_pos){7, 8, 6}, "air");
-	assert_int_equal(draw(set, NULL)->things_drawn, 1);
+	assert_int_equal(draw(set, nullptr)->things_drawn, 1);
 	world_drop_column(client_parts(set->client)->world, (struct column_pos){0, 0});
 	assert_int_equal(client_frame(set->client), 0);
 	assert_int_equal(client_status(set->client)->things_drawn, 0);
@@ -254,9 +249,8 @@ static size_t dark_pixels(struct image *image)
 }
 
 /* A pair of faces chooses its side in the figure's own space, which a shear must not upset. */
-static void a_sheared_box_covers_what_a_sheared_block_does(void **state)
+static void a_sheared_box_covers_what_a_sheared_block_does(void **)
 {
-	(void)state;
 	/* A conduit is 6/16 of a block wide. */
 	const char *forms[] = {
 		"'conduit'},'transformation':[4.0,4.0,0.0,0.0, 0.0,4.0,0.0,0.0, 8.0,0.0,4.0,0.0]",
@@ -266,8 +260,8 @@ static void a_sheared_box_covers_what_a_sheared_block_does(void **state)
 		const char *things = test_format("[{'id':'item_display','Pos':[8.0,16.0,8.0],"
 						 "'brightness':{'sky':0},'item':{'id':%s}]",
 						 forms[i]);
-		struct stage_set *set = set_open(save_of((struct fill[]){{.state = NULL}}, things),
-						 before_the_wall, 2);
+		struct stage_set *set = set_open(
+			save_of((struct fill[]){{.state = nullptr}}, things), before_the_wall, 2);
 		for (int step = 0; step < 8; step++) {
 			client_scene(set->client)->cameras[0] =
 				looking_at((struct camera){8, 16, 8, .fov = 70}, step * 45 + 10,
@@ -297,9 +291,8 @@ static uint32_t check_tour(const char *fixture, struct camera middle)
 	return culled;
 }
 
-static void tours_of_real_worlds_are_the_same_without_culling(void **state)
+static void tours_of_real_worlds_are_the_same_without_culling(void **)
 {
-	(void)state;
 	assert_true(check_tour("blocks-1.20", (struct camera){30, -58, .z = 120}) > 0);
 	/* Its islets are too small to hide much, and its labels reach round them. */
 	check_tour("arena-1.21", (struct camera){5000, 216, .z = 0});
@@ -336,13 +329,12 @@ static void count_cave_things(struct cave_count *count, struct thing_kit *kit,
 	column_things_finish(&things);
 }
 
-static void cave_mobs_are_hidden_from_above_ground(void **state)
+static void cave_mobs_are_hidden_from_above_ground(void **)
 {
-	(void)state;
 	struct camera camera = {-216, 95, .z = -40};
 	struct stage_set *set = set_open(test_fixture("modded-1.16"), camera, 7);
 	struct client_parts *parts = client_parts(set->client);
-	struct thing_kit *kit = thing_kit_create(parts->source.pack, NULL);
+	struct thing_kit *kit = thing_kit_create(parts->source.pack, nullptr);
 	struct cave_count *count = calloc(1, sizeof(*count));
 	sightlines_aim(&count->lines, renderer_grid(parts->renderer), &camera);
 	for (int32_t i = 0; i < 9 * 9; i++) {

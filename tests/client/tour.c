@@ -19,9 +19,8 @@ static struct tour *tour_of(const char *text)
 	return tour;
 }
 
-static void it_rests_travels_and_returns(void **state)
+static void it_rests_travels_and_returns(void **)
 {
-	(void)state;
 	struct tour *tour = tour_of("waypoint = 0, 64, 0, 350, 10\n hold = 2\n travel = 4 s\n"
 				    "Waypoint = 80 70 0 10 20\r\n fov = 50 # close\r\n");
 	assert_near(tour_seconds(tour), 2 + 4 + hypot(80, 6) / 8);
@@ -36,14 +35,13 @@ static void it_rests_travels_and_returns(void **state)
 	tour_destroy(tour);
 }
 
-static void the_curve_is_smooth_and_stays_between_its_waypoints(void **state)
+static void the_curve_is_smooth_and_stays_between_its_waypoints(void **)
 {
-	(void)state;
 	uint64_t seed = 5;
 	for (int round = 0; round < 50; round++) {
 		const char *text = "";
 		double heights[6];
-		double arrivals[7] = {0};
+		double arrivals[7] = {};
 		for (size_t i = 0; i < 6; i++) {
 			heights[i] = test_random(&seed, 100);
 			uint32_t travel_s = 1 + test_random(&seed, 9);
@@ -74,9 +72,8 @@ static void the_curve_is_smooth_and_stays_between_its_waypoints(void **state)
 	}
 }
 
-static void another_dimension_is_a_cut(void **state)
+static void another_dimension_is_a_cut(void **)
 {
-	(void)state;
 	struct tour *tour = tour_of("waypoint = 0,0,0,0,0\ndimension = overworld\ntravel = 9\n"
 				    "waypoint = 50,0,0,0,0\ndimension = Nether\ntravel = 2\n"
 				    "waypoint = 60,0,0,0,0\ndimension = minecraft:the_nether\n");
@@ -88,9 +85,8 @@ static void another_dimension_is_a_cut(void **state)
 	tour_destroy(tour);
 }
 
-static void the_day_runs_forwards_and_captions_fade(void **state)
+static void the_day_runs_forwards_and_captions_fade(void **)
 {
-	(void)state;
 	struct tour *tour = tour_of("waypoint = 0,0,0,0,0\ntravel = 2\ntime = midnight\n"
 				    "waypoint = 1,0,0,0,0\ntravel = 2\ncaption = No. #1; a\\nb\n"
 				    "waypoint = 2,0,0,0,0\ntravel = 2\ntime = 12:00\n"
@@ -107,9 +103,8 @@ static void the_day_runs_forwards_and_captions_fade(void **state)
 	tour_destroy(tour);
 }
 
-static void errors_name_their_line(void **state)
+static void errors_name_their_line(void **)
 {
-	(void)state;
 	const char *const rows[][2] = {
 		{"# nothing", "t: the tour is empty"},
 		{"hold = 1", "t:1: hold belongs below a waypoint"},
@@ -135,9 +130,8 @@ static void errors_name_their_line(void **state)
 	}
 }
 
-static void the_limit_on_waypoints_is_reached_and_named(void **state)
+static void the_limit_on_waypoints_is_reached_and_named(void **)
 {
-	(void)state;
 	static const char line[] = "waypoint=1,2,3,4,5\n";
 	size_t length = sizeof(line) - 1;
 	char *text = malloc(length * (TOUR_MAX_WAYPOINTS + 1));
@@ -153,9 +147,8 @@ static void the_limit_on_waypoints_is_reached_and_named(void **state)
 	free(text);
 }
 
-static void appended_views_read_back(void **state)
+static void appended_views_read_back(void **)
 {
-	(void)state;
 	const char *fresh = test_format("%s/new.tour", test_folder());
 	const char *typed =
 		test_write_text(test_format("%s/t", test_folder()), "waypoint=1,2,3,4,5");
@@ -174,9 +167,8 @@ static void appended_views_read_back(void **state)
 	}
 }
 
-static void the_manuals_example_is_a_tour(void **state)
+static void the_manuals_example_is_a_tour(void **)
 {
-	(void)state;
 	char *page;
 	size_t size;
 	assert_int_equal(file_read(AT_FDCWD, test_source("man/voxkiosk.5.scd"), MIB, &page, &size),

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SIDE 48 /* cells; the terrain lies from -SIDE / 2 on each axis */
+constexpr int SIDE = 48; /* cells; the terrain lies from -SIDE / 2 on each axis */
 
 struct range {
 	struct grid *grid;
@@ -51,7 +51,7 @@ static void fill(struct range *range, struct block_pos low, struct block_pos hig
 	}
 	for (int32_t i = 0; i < 64; i++) {
 		struct section_pos pos = {i % 4 - 2, i / 4 % 4 - 2, i / 16 - 2};
-		struct mesh mesh = {0};
+		struct mesh mesh = {};
 		for (int32_t cell = 0; cell < 4096; cell++) {
 			if (is_wall(range, pos.x * 16 + (cell & 15), pos.y * 16 + (cell >> 8),
 				    pos.z * 16 + (cell >> 4 & 15))) {

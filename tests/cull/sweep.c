@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#define RADIUS 5
-#define SIDE (2 * RADIUS + 1)
-#define HEIGHT 6
+constexpr int RADIUS = 5;
+constexpr int SIDE = 2 * RADIUS + 1;
+constexpr int HEIGHT = 6;
 
 struct maze {
 	struct grid *grid;
@@ -29,7 +29,7 @@ static void build_maze(struct maze *maze, uint64_t *seed, uint32_t percent_open)
 	for (int32_t i = 0; i < SIDE * SIDE * HEIGHT; i++) {
 		int32_t at[3] = {i / HEIGHT / SIDE - RADIUS, i % HEIGHT,
 				 i / HEIGHT % SIDE - RADIUS};
-		struct mesh mesh = {0};
+		struct mesh mesh = {};
 		for (int bit = 0; bit < 36; bit++) {
 			mesh.connectivity |= (uint64_t)(test_random(seed, 100) < percent_open)
 					     << bit;
@@ -76,13 +76,12 @@ static double between(uint64_t *seed, double low, double high)
 	return low + (high - low) * (test_random(seed, 100000) + 0.5) / 100000;
 }
 
-static void every_line_of_sight_is_listed_in_order(void **state)
+static void every_line_of_sight_is_listed_in_order(void **)
 {
-	(void)state;
 	uint64_t seed = 11;
 	static struct maze maze;
 	build_maze(&maze, &seed, 70);
-	struct sweep sweep = {0};
+	struct sweep sweep = {};
 	assert_int_equal(sweep_reserve(&sweep, ARRAY_LEN(maze.connectivity)), 0);
 	for (int trial = 0; trial < 300; trial++) {
 		struct camera eye = {between(&seed, -30, 30), between(&seed, -60, 160),
@@ -92,7 +91,7 @@ static void every_line_of_sight_is_listed_in_order(void **state)
 		view_init(&view, &eye, (struct rect){0, 0, 16, 9}, 12, 0);
 		sweep.count = 0;
 		assert_int_equal(sweep_connected(&sweep, maze.grid, &view), 0);
-		size_t rank[ARRAY_LEN(maze.connectivity)] = {0};
+		size_t rank[ARRAY_LEN(maze.connectivity)] = {};
 		for (size_t i = 0; i < sweep.count; i++) {
 			rank[sweep.slots[i]] = i + 1;
 		}
@@ -110,15 +109,14 @@ static void every_line_of_sight_is_listed_in_order(void **state)
 	grid_destroy(maze.grid);
 }
 
-static void closed_sections_hide_all_but_the_eyes_neighbours(void **state)
+static void closed_sections_hide_all_but_the_eyes_neighbours(void **)
 {
-	(void)state;
 	uint64_t seed = 1;
 	static struct maze maze;
 	build_maze(&maze, &seed, 0);
 	struct view view;
 	view_init(&view, &(struct camera){8, 40, 8, .fov = 70}, (struct rect){0, 0, 16, 9}, 12, 0);
-	struct sweep sweep = {0};
+	struct sweep sweep = {};
 	assert_int_equal(sweep_reserve(&sweep, ARRAY_LEN(maze.connectivity)), 0);
 	assert_int_equal(sweep_connected(&sweep, maze.grid, &view), 0);
 	assert_in_range(sweep.count, 2, 6);

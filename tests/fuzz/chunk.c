@@ -7,7 +7,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#define RUNS_PER_TABLE 2048 /* it only grows */
+constexpr int RUNS_PER_TABLE = 2048; /* it only grows */
 
 static void read_through(const struct states *states, const struct column *column)
 {

@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct request request = {0};
+	struct request request = {};
 	if (request_parse(&request, (const char *)data, size)) {
 		return 0;
 	}

@@ -9,9 +9,8 @@
 
 #include <stdlib.h>
 
-static int32_t host(void *user, const uint32_t arguments[ENGINE_HOST_ARGUMENTS], int32_t *fuel)
+static int32_t host(void *, const uint32_t arguments[ENGINE_HOST_ARGUMENTS], int32_t *fuel)
 {
-	(void)user;
 	*fuel = 100;
 	return (int32_t)arguments[1];
 }
@@ -23,7 +22,7 @@ static void run(const uint8_t *metered, size_t size)
 	if (engine_validate(metered, size, why) < 0) {
 		abort();
 	}
-	if (engine_instantiate(&instance, metered, size, host, NULL, why) == 0) {
+	if (engine_instantiate(&instance, metered, size, host, nullptr, why) == 0) {
 		if (engine_call(instance,
 				&(struct engine_call){ENGINE_START, .fuel = 9999, .depth = 99},
 				why) == 0) {

@@ -26,9 +26,9 @@ static const char *const paths[] = {
 	"data/minecraft/dimension_type/d.json", "assets/minecraft/textures/t.png",
 };
 
-#define LOCAL_HEADER 0x04034b50
-#define CENTRAL_HEADER 0x02014b50
-#define END_OF_ZIP 0x06054b50
+constexpr int LOCAL_HEADER = 0x04034b50;
+constexpr int CENTRAL_HEADER = 0x02014b50;
+constexpr int END_OF_ZIP = 0x06054b50;
 
 struct part {
 	const uint8_t *data;
@@ -88,9 +88,9 @@ static void write_pack(FILE *zip, const uint8_t *data, size_t size, struct part 
 	struct part parts[ARRAY_LEN(paths)];
 	size_t at = 0;
 	for (size_t i = 0; i + 1 < ARRAY_LEN(paths); i++) {
-		const uint8_t *end = at < size ? memchr(data + at, '\f', size - at) : NULL;
+		const uint8_t *end = at < size ? memchr(data + at, '\f', size - at) : nullptr;
 		parts[i] = (struct part){data + at, end ? (size_t)(end - data) - at : size - at};
-		at += parts[i].size + (end != NULL);
+		at += parts[i].size + (end != nullptr);
 	}
 	parts[ARRAY_LEN(paths) - 1] = at < size ? (struct part){data + at, size - at} : texture;
 	rewind(zip);

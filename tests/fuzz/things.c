@@ -7,19 +7,19 @@
 #include <assert.h>
 #include <math.h>
 
-#define RUNS_PER_PACK 4096 /* its tables only grow */
+constexpr int RUNS_PER_PACK = 4096; /* its tables only grow */
 
 static struct column *column_of(struct states *states, struct column_records records)
 {
 	static const char *const blocks[] = {"oak_sign", "red_banner", "decorated_pot"};
 	static const biome_id biomes[SECTION_BIOME_CELLS];
-	state_id cells[SECTION_CELLS] = {0};
+	state_id cells[SECTION_CELLS] = {};
 	for (size_t i = 0; i < ARRAY_LEN(blocks); i++) {
 		cells[i] = (state_id)states_parse(states, blocks[i]);
 	}
 	struct column *column = column_create((struct column_pos){0, 0}, 0, 1);
 	column->sections[0] =
-		section_create(cells, biomes, (struct section_light){0}, (struct section_light){0});
+		section_create(cells, biomes, (struct section_light){}, (struct section_light){});
 	column->data_version = records.size & 1 ? 3700 : 4786;
 	column_set_records(&column->entities, records);
 	column_set_records(&column->block_entities, records);
@@ -37,8 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		pack_release(pack);
 		states_destroy(states);
 		states = states_create();
-		pack_open(&pack, states, &(struct pack_options){0});
-		kit = thing_kit_create(pack, NULL);
+		pack_open(&pack, states, &(struct pack_options){});
+		kit = thing_kit_create(pack, nullptr);
 	}
 	struct column *column = column_of(states, (struct column_records){data, (uint32_t)size, 1});
 	struct column_things things;

@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <math.h>
 
-#define POSES 64
+constexpr int POSES = 64;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

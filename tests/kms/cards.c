@@ -6,9 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void card_with_a_monitor_is_preferred(void **state)
+static void card_with_a_monitor_is_preferred(void **)
 {
-	(void)state;
 	fake.cards[1].present = true;
 	rig_plug(2, 1);
 	rig_start();
@@ -18,9 +17,8 @@ static void card_with_a_monitor_is_preferred(void **state)
 	assert_int_equal(test_log_count("using /fake/card2"), 1);
 }
 
-static void device_overrides_the_choice(void **state)
+static void device_overrides_the_choice(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	rig_plug(1, 0);
 	rig.options.device = "/fake/card1";
@@ -30,9 +28,8 @@ static void device_overrides_the_choice(void **state)
 	assert_true(fake.cards[1].ports[0].active);
 }
 
-static void render_only_card_is_passed_over(void **state)
+static void render_only_card_is_passed_over(void **)
 {
-	(void)state;
 	fake.cards[0] =
 		(struct fake_card){.present = true, .render_only = true, .other_master = true};
 	rig_plug(1, 0);
@@ -41,9 +38,8 @@ static void render_only_card_is_passed_over(void **state)
 	assert_true(fake.cards[1].ports[0].active);
 }
 
-static void render_only_device_is_refused_by_name(void **state)
+static void render_only_device_is_refused_by_name(void **)
 {
-	(void)state;
 	fake.cards[0] = (struct fake_card){.present = true, .render_only = true};
 	rig.options.device = "/fake/card0";
 	rig_start();
@@ -51,9 +47,8 @@ static void render_only_device_is_refused_by_name(void **state)
 	assert_int_equal(test_log_count("/fake/card0 cannot drive a display"), 1);
 }
 
-static void waits_idle_for_a_monitor(void **state)
+static void waits_idle_for_a_monitor(void **)
 {
-	(void)state;
 	fake.cards[0].present = true;
 	rig_start();
 	RIG_UNTIL(test_log_count("waiting for a monitor"));
@@ -71,9 +66,8 @@ static void waits_idle_for_a_monitor(void **state)
 	assert_int_equal(port->mode.hdisplay, 1920);
 }
 
-static void real_driver_replaces_simpledrm(void **state)
+static void real_driver_replaces_simpledrm(void **)
 {
-	(void)state;
 	rig_start();
 	RIG_UNTIL(test_log_count("waiting for a graphics card"));
 	assert_false(fake.seat_taken);
@@ -90,9 +84,8 @@ static void real_driver_replaces_simpledrm(void **state)
 	assert_int_equal(test_log_count("/fake/card0 has gone"), 1);
 }
 
-static void real_driver_beats_a_lingering_simpledrm(void **state)
+static void real_driver_beats_a_lingering_simpledrm(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	fake.cards[0].driver = "simpledrm";
 	rig_start();
@@ -103,9 +96,8 @@ static void real_driver_beats_a_lingering_simpledrm(void **state)
 	assert_false(fake.cards[0].open);
 }
 
-static void follows_the_monitor_to_another_card(void **state)
+static void follows_the_monitor_to_another_card(void **)
 {
-	(void)state;
 	struct fake_port *first = rig_plug(0, 0);
 	fake.cards[1].present = true;
 	rig_start();
@@ -116,9 +108,8 @@ static void follows_the_monitor_to_another_card(void **state)
 	RIG_UNTIL(fake.cards[1].ports[1].flips >= 3);
 }
 
-static void display_in_use_is_said_once(void **state)
+static void display_in_use_is_said_once(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	fake.cards[0].other_master = true;
 	fake.cards[1].present = true;
@@ -131,9 +122,8 @@ static void display_in_use_is_said_once(void **state)
 	assert_int_equal(fake.commits, 0);
 }
 
-static void last_program_is_given_time_to_exit(void **state)
+static void last_program_is_given_time_to_exit(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	fake.cards[0].other_master = true;
 	rig_start();
@@ -143,9 +133,8 @@ static void last_program_is_given_time_to_exit(void **state)
 	assert_int_equal(rig.failure, 0);
 }
 
-static void missing_seat_names_the_remedy(void **state)
+static void missing_seat_names_the_remedy(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	fake.faults.no_seat = true;
 	rig_start();
@@ -153,9 +142,8 @@ static void missing_seat_names_the_remedy(void **state)
 	assert_int_equal(test_log_count("start seatd"), 1);
 }
 
-static void survives_a_lost_seat_and_a_gpu_reset(void **state)
+static void survives_a_lost_seat_and_a_gpu_reset(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	rig_start();
 	rig_show(0, 3);
@@ -168,14 +156,13 @@ static void survives_a_lost_seat_and_a_gpu_reset(void **state)
 	rig_show(0, 3);
 }
 
-static void survey_counts_free_outputs(void **state)
+static void survey_counts_free_outputs(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	fake.cards[0].other_master = true;
 	fake.cards[1] = (struct fake_card){.present = true, .render_only = true};
 	rig_plug(2, 1);
-	json_t *survey = kms_survey(&fake_kms_ops, NULL, NULL);
+	json_t *survey = kms_survey(&fake_kms_ops, nullptr, nullptr);
 	int free_outputs, in_use, connected;
 	const char *error, *name, *mode;
 	assert_int_equal(json_unpack(survey, "{si s[{sb} {ss} {s[{sb} {ss ss}]}]}", "free_outputs",
@@ -192,15 +179,14 @@ static void survey_counts_free_outputs(void **state)
 }
 
 /* Mesa's steps, on a descriptor that no longer answers as a card. */
-static void lost_card_still_maps_a_buffer(void **state)
+static void lost_card_still_maps_a_buffer(void **)
 {
-	(void)state;
 	int fd = memfd_create("card", MFD_CLOEXEC);
 	struct drm_mode_map_dumb map = {.handle = 1};
-	assert_int_equal(drmIoctl(fd, DRM_IOCTL_VERSION, &(struct drm_version){0}), -1);
+	assert_int_equal(drmIoctl(fd, DRM_IOCTL_VERSION, &(struct drm_version){}), -1);
 	assert_int_equal(drmIoctl(fd, DRM_IOCTL_MODE_MAP_DUMB, &map), 0);
 	uint8_t *pixels =
-		mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)map.offset);
+		mmap(nullptr, MIB, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)map.offset);
 	assert_true(pixels != MAP_FAILED);
 	assert_int_equal(++pixels[MIB - 1], 1);
 	munmap(pixels, MIB);

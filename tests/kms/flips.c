@@ -27,15 +27,14 @@ static void refuse_commits(int error, uint32_t count)
 	fake.faults.commit_errors = count;
 }
 
-static void layouts_are_tried_explicit_implicit_linear(void **state)
+static void layouts_are_tried_explicit_implicit_linear(void **)
 {
-	(void)state;
 	static const struct {
 		struct fake_faults faults;
 		bool stated;
 		uint64_t modifier;
 	} cases[] = {
-		{{0}, true, I915_FORMAT_MOD_X_TILED},
+		{{}, true, I915_FORMAT_MOD_X_TILED},
 		{{.no_implicit_surfaces = true}, true, I915_FORMAT_MOD_X_TILED},
 		{{.no_explicit_surfaces = true}, false, 0},
 		{{.addfb_refuses_modifiers = true}, false, 0},
@@ -53,9 +52,8 @@ static void layouts_are_tried_explicit_implicit_linear(void **state)
 	}
 }
 
-static void steady_flips_allocate_nothing(void **state)
+static void steady_flips_allocate_nothing(void **)
 {
-	(void)state;
 	struct fake_port *port = light_one();
 	uint64_t before = alloc_count();
 	rig_show(0, 100);
@@ -64,9 +62,8 @@ static void steady_flips_allocate_nothing(void **state)
 	assert_int_equal(fake.framebuffers, 2);
 }
 
-static void instant_flips_are_paced_by_the_clock(void **state)
+static void instant_flips_are_paced_by_the_clock(void **)
 {
-	(void)state;
 	fake.faults.no_vblank = true;
 	light_one();
 	int64_t start_ns = clock_now_ns();
@@ -76,9 +73,8 @@ static void instant_flips_are_paced_by_the_clock(void **state)
 	assert_in_range(rig.wakeups, 20, 20 * 4);
 }
 
-static void stalled_output_does_not_hold_up_another(void **state)
+static void stalled_output_does_not_hold_up_another(void **)
 {
-	(void)state;
 	struct fake_port *first = light_one();
 	leave_a_flip_pending(first);
 	uint32_t flips = first->flips;
@@ -93,9 +89,8 @@ static void stalled_output_does_not_hold_up_another(void **state)
 	rig_show(0, 5);
 }
 
-static void busy_flip_is_tried_again(void **state)
+static void busy_flip_is_tried_again(void **)
 {
-	(void)state;
 	struct fake_port *port = light_one();
 	refuse_commits(EBUSY, 1);
 	rig_show(0, 3);
@@ -104,9 +99,8 @@ static void busy_flip_is_tried_again(void **state)
 	assert_int_equal(test_log_count("refuses"), 0);
 }
 
-static void lost_flip_event_times_out(void **state)
+static void lost_flip_event_times_out(void **)
 {
-	(void)state;
 	struct fake_port *port = light_one();
 	leave_a_flip_pending(port);
 	fake_kms_lose_flips();
@@ -115,9 +109,8 @@ static void lost_flip_event_times_out(void **state)
 	assert_int_equal(port->modesets, 2);
 }
 
-static void vt_switch_with_a_flip_pending(void **state)
+static void vt_switch_with_a_flip_pending(void **)
 {
-	(void)state;
 	struct fake_port *port = light_one();
 	for (uint32_t i = 0; i < 10; i++) {
 		leave_a_flip_pending(port);
@@ -134,9 +127,8 @@ static void vt_switch_with_a_flip_pending(void **state)
 	assert_int_equal(rig.screens[0].configures, 1);
 }
 
-static void wake_is_retried_with_a_back_off(void **state)
+static void wake_is_retried_with_a_back_off(void **)
 {
-	(void)state;
 	struct fake_port *port = light_one();
 	kms_set_power(rig.kms, false);
 	RIG_UNTIL(!port->active);
@@ -153,9 +145,8 @@ static void wake_is_retried_with_a_back_off(void **state)
 	assert_int_equal(test_log_count("refuses frames"), 1);
 }
 
-static void screen_stays_off_across_a_vt_switch(void **state)
+static void screen_stays_off_across_a_vt_switch(void **)
 {
-	(void)state;
 	struct fake_port *port = light_one();
 	kms_set_power(rig.kms, false);
 	RIG_UNTIL(!port->active);
@@ -165,9 +156,8 @@ static void screen_stays_off_across_a_vt_switch(void **state)
 	RIG_UNTIL(!port->active);
 }
 
-static void fences_go_to_the_kernel_unless_refused(void **state)
+static void fences_go_to_the_kernel_unless_refused(void **)
 {
-	(void)state;
 	rig.fences = true;
 	struct fake_port *port = light_one();
 	assert_int_equal(port->fenced, port->flips + port->modesets);

@@ -7,14 +7,13 @@
 #include <errno.h>
 #include <string.h>
 
-static void mode_is_configured_then_current_then_preferred(void **state)
+static void mode_is_configured_then_current_then_preferred(void **)
 {
-	(void)state;
 	static const struct {
 		const char *configured;
 		int current, expected;
 	} cases[] = {
-		{NULL, -1, 1},      {NULL, 1, 1},          {NULL, 2, 2},      {"3840x2160", 2, 0},
+		{nullptr, -1, 1},   {nullptr, 1, 1},       {nullptr, 2, 2},   {"3840x2160", 2, 0},
 		{"1280x720", 1, 3}, {"1280x720@50", 1, 2}, {"640x480", 2, 2},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
@@ -36,9 +35,8 @@ static void mode_is_configured_then_current_then_preferred(void **state)
 			 1);
 }
 
-static void modes_are_read_as_people_type_them(void **state)
+static void modes_are_read_as_people_type_them(void **)
 {
-	(void)state;
 	static const char *const good[] = {"1920x1080@60", "1920X1080@60.0",
 					   " 1920 x 1080 @ 60 Hz "};
 	static const char *const bad[] = {"",          "1920",        "1920x",     "x1080",
@@ -54,9 +52,8 @@ static void modes_are_read_as_people_type_them(void **state)
 	}
 }
 
-static void monitor_returns_with_other_modes(void **state)
+static void monitor_returns_with_other_modes(void **)
 {
-	(void)state;
 	struct fake_port *port = rig_plug(0, 0);
 	rig_start();
 	rig_show(0, 2);
@@ -77,9 +74,8 @@ static void monitor_returns_with_other_modes(void **state)
 	assert_int_equal(rig.cards_added, 1);
 }
 
-static void mode_change_keeps_the_old_frame_until_the_new(void **state)
+static void mode_change_keeps_the_old_frame_until_the_new(void **)
 {
-	(void)state;
 	struct fake_port *port = rig_plug(0, 0);
 	rig_start();
 	for (uint16_t i = 0; i < 20; i++) {
@@ -93,9 +89,8 @@ static void mode_change_keeps_the_old_frame_until_the_new(void **state)
 	assert_in_range(fake.framebuffers, 1, 3);
 }
 
-static void idle_hotplug_event_changes_nothing(void **state)
+static void idle_hotplug_event_changes_nothing(void **)
 {
-	(void)state;
 	struct fake_port *port = rig_plug(0, 0);
 	rig_start();
 	rig_show(0, 2);
@@ -105,9 +100,8 @@ static void idle_hotplug_event_changes_nothing(void **state)
 	assert_int_equal(rig.screens[0].configures, 1);
 }
 
-static void bad_link_is_trained_again(void **state)
+static void bad_link_is_trained_again(void **)
 {
-	(void)state;
 	struct fake_port *port = rig_plug(0, 0);
 	rig_start();
 	rig_show(0, 2);
@@ -124,9 +118,8 @@ static void bad_link_is_trained_again(void **state)
 	assert_int_equal(port->mode.hdisplay, 1280);
 }
 
-static void panel_orientation_is_followed_unless_overridden(void **state)
+static void panel_orientation_is_followed_unless_overridden(void **)
 {
-	(void)state;
 	rig_plug(0, 0)->orientation = FAKE_RIGHT_SIDE_UP;
 	rig_start();
 	rig_show(0, 1);
@@ -138,9 +131,8 @@ static void panel_orientation_is_followed_unless_overridden(void **state)
 	assert_int_equal(rig.screens[0].output->quarter_turns, 0);
 }
 
-static void output_picks_connectors_by_name(void **state)
+static void output_picks_connectors_by_name(void **)
 {
-	(void)state;
 	struct fake_port *first = rig_plug(0, 0);
 	first->active = true;
 	rig.options.outputs = "HDMI-A-1, dp-2";
@@ -152,9 +144,8 @@ static void output_picks_connectors_by_name(void **state)
 	assert_true(second->active && !first->active);
 }
 
-static void smaller_mode_is_tried_when_allocation_fails(void **state)
+static void smaller_mode_is_tried_when_allocation_fails(void **)
 {
-	(void)state;
 	struct fake_port *port = rig_plug(0, 0);
 	fake.faults.max_pixels = 1280 * 720;
 	rig_start();
@@ -169,9 +160,8 @@ static void smaller_mode_is_tried_when_allocation_fails(void **state)
 	assert_int_equal(test_log_count("works in none of its modes"), 1);
 }
 
-static void refusal_by_a_mod_tries_no_other_mode(void **state)
+static void refusal_by_a_mod_tries_no_other_mode(void **)
 {
-	(void)state;
 	rig_plug(0, 0);
 	rig.mod_refuses = true;
 	rig_start();
@@ -194,9 +184,8 @@ static const uint8_t *make_edid(uint8_t colorimetry, uint8_t transfers)
 	return edid;
 }
 
-static void damaged_edid_offers_nothing(void **state)
+static void damaged_edid_offers_nothing(void **)
 {
-	(void)state;
 	uint8_t bytes[256];
 	memcpy(bytes, make_edid(0x80, 0x05), sizeof(bytes));
 	struct edid edid = edid_parse(bytes, sizeof(bytes));
@@ -207,9 +196,8 @@ static void damaged_edid_offers_nothing(void **state)
 	assert_false(edid_parse(bytes, sizeof(bytes)).pq);
 }
 
-static void hdr_is_committed_and_taken_back(void **state)
+static void hdr_is_committed_and_taken_back(void **)
 {
-	(void)state;
 	struct fake_port *port = rig_plug(0, 0);
 	port->edid = make_edid(0x80, 0x05);
 	fake.cards[0].hdr = true;
@@ -232,9 +220,8 @@ static void hdr_is_committed_and_taken_back(void **state)
 	assert_int_equal(port->colorspace + port->hdr.hdmi_metadata_type1.eotf, 0);
 }
 
-static void hdr_says_why_it_stays_sdr(void **state)
+static void hdr_says_why_it_stays_sdr(void **)
 {
-	(void)state;
 	static const struct {
 		bool driver;
 		uint8_t colorimetry, transfers;

@@ -1,6 +1,6 @@
 #include "tests/support/mesh_scene.h"
 
-#define SOURCE (8.0F / 9)
+constexpr float SOURCE = 8.0F / 9;
 
 static const struct block_pos middle = {5, 5, 5};
 

@@ -7,7 +7,7 @@ static const struct block_pos middle = {5, 5, 5};
 
 static uint32_t blend_plainly(struct mesh_scene *scene, int x, int y, int z)
 {
-	uint32_t sums[3] = {0};
+	uint32_t sums[3] = {};
 	for (int i = 0; i < 25; i++) {
 		int at_x = x + i % 5 - 2;
 		int at_z = z + i / 5 - 2;
@@ -78,7 +78,7 @@ static void plants_are_shifted_by_their_column(void **state)
 	mesh_scene_fill(scene, (struct block_pos){0, 0, 0}, (struct block_pos){15, 1, 15},
 			"short_grass");
 	mesh_scene_build(scene);
-	int8_t offsets[256][3] = {{0}};
+	int8_t offsets[256][3] = {{}};
 	for (uint32_t i = 0; i < scene->face_count; i++) {
 		memcpy(offsets[scene->faces[i].cell & 255], scene->faces[i].paint.offset, 3);
 	}
@@ -139,8 +139,8 @@ static void a_plan_changes_one_run_only(void **state)
 	mesh_scene_set(scene, 5, 5, 5, "stone");
 	mesh_scene_set(scene, 6, 5, 5, "dirt");
 	const struct block *poppy = test_pack_state(scene->pack, "poppy");
-	struct recipe recipe = {0};
-	const struct recipe *recipes[16] = {0};
+	struct recipe recipe = {};
+	const struct recipe *recipes[16] = {};
 	recipes[mesh_scene_state(scene, "dirt")] = &recipe;
 	struct plan plan = {.recipes = recipes, .recipe_count = ARRAY_LEN(recipes)};
 	const struct {
@@ -152,7 +152,7 @@ static void a_plan_changes_one_run_only(void **state)
 		     {{.replaced_by_batch = true}, 11},
 		     {{.tinted = true, .tint = 0xff0000ff}, 10}};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-		scene->input.plan = NULL;
+		scene->input.plan = nullptr;
 		assert_int_equal(mesh_scene_build(scene), 10);
 		recipe = cases[i].recipe;
 		scene->input.plan = &plan;
@@ -167,7 +167,7 @@ static void a_masked_cell_occludes_with_what_it_keeps(void **state)
 {
 	struct mesh_scene *scene = *state;
 	static struct visibility east = {.by_cell = true};
-	const struct visibility *visibility[AROUND_SECTIONS] = {0};
+	const struct visibility *visibility[AROUND_SECTIONS] = {};
 	visibility[around_index(1, 0, 0)] = &east;
 	scene->input.visibility = visibility;
 	mesh_scene_set(scene, 15, 5, 5, "stone");
@@ -197,7 +197,7 @@ static void hidden_cells_are_like_air(void **state)
 	for (uint32_t i = 0; i < AROUND_SECTIONS; i++) {
 		decided[i].by_cell = i % 4 != 0;
 		decided[i].hide_terrain = i % 8 == 0;
-		visibility[i] = i == 4 ? NULL : &decided[i];
+		visibility[i] = i == 4 ? nullptr : &decided[i];
 		for (uint32_t cell = 0; cell < SECTION_CELLS; cell++) {
 			decided[i].cells[cell] = test_random(&seed, 3) ? SHOW_ALL : 0;
 		}
@@ -209,7 +209,7 @@ static void hidden_cells_are_like_air(void **state)
 	scene->input.visibility = visibility;
 	mesh_scene_build(scene);
 	struct mesh *hidden = scene->mesh;
-	scene->mesh = NULL;
+	scene->mesh = nullptr;
 	for (int i = 0; i < SNAPSHOT_CELLS; i++) {
 		struct block_pos pos = {i % 18 - 1, i / 324 - 1, i / 18 % 18 - 1};
 		const struct visibility *own =
@@ -218,7 +218,7 @@ static void hidden_cells_are_like_air(void **state)
 			mesh_scene_set(scene, pos.x, pos.y, pos.z, "air");
 		}
 	}
-	scene->input.visibility = NULL;
+	scene->input.visibility = nullptr;
 	mesh_scene_build(scene);
 	assert_meshes_equal(hidden, scene->mesh);
 	mesh_destroy(hidden);

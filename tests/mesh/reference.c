@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SCENES 24
+constexpr int SCENES = 24;
 
 struct point {
 	int at[3];
@@ -253,7 +253,7 @@ static void scatter(struct mesh_scene *scene, uint64_t *seed, int round)
 			continue;
 		}
 		cell->state = test_random(seed, 100) < stone_share ? stone
-			      : test_random(seed, 2)               ? STATE_AIR
+			      : test_random(seed, 2) ? STATE_AIR
 						     : states[test_random(seed, kinds)];
 		cell->biome = boxes ? BIOME_PLAINS : biomes[test_random(seed, 2)];
 		bool lit = cell->state != stone;
@@ -298,7 +298,7 @@ static void a_mesh_does_not_depend_on_what_came_before(void **state)
 		}
 		mesh_scene_build(scene);
 		struct mesh *first = scene->mesh;
-		scene->mesh = NULL;
+		scene->mesh = nullptr;
 		scene->mesher = mesher_create();
 		mesh_scene_build(scene);
 		assert_meshes_equal(first, scene->mesh);

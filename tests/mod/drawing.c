@@ -35,7 +35,7 @@ static void stages_lie_between_the_passes(void **state)
 	struct probes *probes = *state;
 	for (int stage = VOX_AFTER_OPAQUE; stage <= VOX_OVERLAY; stage++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		draw_cube(probes, (struct cube){6, {.stage = (uint8_t)stage}});
 		struct booth *booth = booth_load(probes);
 		assert_int_equal(middle_color(booth), RED);
@@ -46,7 +46,7 @@ static void stages_lie_between_the_passes(void **state)
 	}
 }
 
-#define BURIED 15
+constexpr int BURIED = 15;
 #define FADES_WHERE_HIDDEN .reads_depth = 1, .gap = {-1, 0}, .gap_alpha = {0, 1}
 #define MARKS_WHERE_HIDDEN                                                                         \
 	.no_color = 1, .depth_test = VOX_LESS, .stencil_reference = 7,                             \
@@ -76,7 +76,7 @@ static void style_decides_what_shows(void **state)
 	struct probes *probes = *state;
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL)->target_needs = VOX_NEED_STENCIL;
+		probe_begin(probes, "a", nullptr)->target_needs = VOX_NEED_STENCIL;
 		probe_send(probes, VOX_HOOK_TARGET, VOX_OP_SET_TARGET,
 			   &(uint32_t){VOX_DEPTH_STENCIL}, sizeof(uint32_t));
 		for (size_t j = 0; j < 2 && cases[i].cubes[j].distance > 0; j++) {
@@ -98,7 +98,7 @@ static void textured_quad_is_drawn(void **state)
 	uint32_t colors[2];
 	for (size_t i = 0; i < 2; i++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		struct probe_step step = {
 			DRAW, VOX_OP_DRAW_QUADS,
 			.patch = probe_text(probes, VOX_HOOK_SETUP, VOX_OP_TEXTURE, names[i]),
@@ -135,7 +135,7 @@ static void row_V10_farther_translucent_quad_is_drawn_first(void **state)
 	uint64_t floor_faces = renderer_stats(booth->parts->renderer).faces;
 	for (size_t first = 0; first < 2; first++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		probe_send(probes, VOX_HOOK_GEOMETRY, VOX_OP_ADD_QUADS, &quads[first],
 			   2 * sizeof(quads[0]));
 		/* Half of the nearer colour, over half of the farther one over the floor. */

@@ -17,14 +17,14 @@ static bool same(struct picture a, struct picture b)
 	return a.size == b.size && memcmp(a.png, b.png, a.size) == 0;
 }
 
-/* `mod` may be NULL. */
+/* `mod` may be nullptr. */
 static struct picture shot(const char *mod)
 {
 	const char *path = test_format("%s/shot.png", test_folder());
 	struct test_output output =
 		test_voxkiosk("shot", test_fixture("forest-1.19"), "--pack", "builtin", "--size",
 			      "320x180", "--distance", "3", "--camera", "-30,100,-200,90,40", "-o",
-			      path, mod ? "--mod" : NULL, mod, NULL);
+			      path, mod ? "--mod" : nullptr, mod, nullptr);
 	assert_int_equal(output.status, 0);
 	assert_null(strstr(output.err, "mod "));
 	struct picture picture;
@@ -37,7 +37,7 @@ static void both_kinds_give_the_same_new_picture(void **state)
 	static const char *const names[] = {"cutaway", "xray",    "borders",
 					    "autumn",  "markers", "spotlight"};
 	probes_built(*state, "examples/xray");
-	struct picture plain = shot(NULL);
+	struct picture plain = shot(nullptr);
 	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
 		struct picture native = shot(test_built(test_format("examples/%s.so", names[i])));
 		struct picture wasm = shot(test_built(test_format("examples/%s.wasm", names[i])));
@@ -71,16 +71,16 @@ static void settings_do_what_they_say(void **state)
 	for (int32_t y = -1; y <= 2; y++) {
 		terrain_rig_write(rig, (struct block_pos){-3, y, 5}, "stone");
 	}
-	assert_int_equal(faces_with(probes, "cutaway", NULL), 2 + 5 * 4);
+	assert_int_equal(faces_with(probes, "cutaway", nullptr), 2 + 5 * 4);
 	assert_int_equal(faces_with(probes, "cutaway", "cutaway.height=-1"), 2 + 2 * 4);
 	assert_int_equal(faces_with(probes, "cutaway", "cutaway.box=0,1,9,-3,-1,5"), 2 + 3 * 4);
 	assert_int_equal(faces_with(probes, "cutaway", "cutaway.box=0,1,9,-2,-1,5"), 0);
-	assert_int_equal(faces_with(probes, "xray", NULL), 6);
+	assert_int_equal(faces_with(probes, "xray", nullptr), 6);
 	assert_int_equal(faces_with(probes, "xray", "xray.show=dirt, stone"), 2 + 4 * 4);
-	assert_int_equal(faces_with(probes, "borders", NULL), 22 + RIG_SECTIONS * 8);
+	assert_int_equal(faces_with(probes, "borders", nullptr), 22 + RIG_SECTIONS * 8);
 	assert_int_equal(faces_with(probes, "borders", "borders.heights=16,20"), 22 + 8);
 	terrain_rig_write(rig, (struct block_pos){-8, 8, 8}, "poppy");
-	assert_int_equal(faces_with(probes, "autumn", NULL), 22 + 1);
+	assert_int_equal(faces_with(probes, "autumn", nullptr), 22 + 1);
 }
 
 int main(void)

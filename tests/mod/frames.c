@@ -12,8 +12,8 @@
 /* The mod "a" carries that word of the frame to drawing, where it logs it. */
 static struct booth *load_carrier(struct probes *probes, struct probe_word value)
 {
-	probe_begin(probes, "a", NULL);
-	struct probe_word key = probe_key(probes, "value", NULL, 0);
+	probe_begin(probes, "a", nullptr);
+	struct probe_word key = probe_key(probes, "value", nullptr, 0);
 	probe_put(probes, key, value);
 	probe_get(probes, DRAW, key);
 	return booth_load(probes);
@@ -22,16 +22,16 @@ static struct booth *load_carrier(struct probes *probes, struct probe_word value
 static void row_L3_each_view_draws_its_own(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
-	struct probe_word key = probe_key(probes, "value", NULL, 0);
+	probe_begin(probes, "a", nullptr);
+	struct probe_word key = probe_key(probes, "value", nullptr, 0);
 	for (uint32_t view = 0; view < 2; view++) {
 		struct probe_step put = {VOX_HOOK_EXTRACT, VOX_OP_PUT, .argument_from = key,
 					 .only_if = INPUT_WORD(vox_frame, view), .equals = view};
 		probe_add(probes, put, &(uint32_t){VOX_RGBA(view ? 5 : 3, 0, 0, 255)}, 4);
 	}
 	probe_add(probes,
-		  (struct probe_step){DRAW, VOX_OP_GET, .argument_from = key, .out_size = 4}, NULL,
-		  0);
+		  (struct probe_step){DRAW, VOX_OP_GET, .argument_from = key, .out_size = 4},
+		  nullptr, 0);
 	probe_send(probes, DRAW, VOX_OP_SET_STYLE,
 		   &(struct vox_style){.stage = VOX_OVERLAY, .screen = 1},
 		   sizeof(struct vox_style));
@@ -58,10 +58,10 @@ static void row_L5_overlay_cancelled_before_the_hook(void **state)
 {
 	struct probes *probes = *state;
 	struct image covered = picture_from_inside(probes);
-	probe_begin(probes, "reader", NULL);
+	probe_begin(probes, "reader", nullptr);
 	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, overlay_cancelled));
-	probe_begin(probes, "canceller", NULL);
-	probe_send(probes, VOX_HOOK_OVERLAY, VOX_OP_CANCEL_OVERLAY, NULL, 0);
+	probe_begin(probes, "canceller", nullptr);
+	probe_send(probes, VOX_HOOK_OVERLAY, VOX_OP_CANCEL_OVERLAY, nullptr, 0);
 	struct image open = picture_from_inside(probes);
 	assert_int_equal(probe_saw("reader", 1), 1);
 	/* The floor's top is seen from behind, so the sky shows. */
@@ -69,7 +69,7 @@ static void row_L5_overlay_cancelled_before_the_hook(void **state)
 	assert_true(booth_color(&open, 0.5, 0.5) >> 16 > 150);
 	image_finish(&open);
 
-	probe_send(probes, VOX_HOOK_OVERLAY, PROBE_PANIC, NULL, 0);
+	probe_send(probes, VOX_HOOK_OVERLAY, PROBE_PANIC, nullptr, 0);
 	assert_true(booth_same_pictures(picture_from_inside(probes), covered));
 }
 
@@ -95,7 +95,7 @@ static void row_L8_packet_of_old_resources_is_refused(void **state)
 
 static void row_L9_resize(void **state)
 {
-	probe_begin(*state, "b", NULL);
+	probe_begin(*state, "b", nullptr);
 	probe_report(*state, DRAW, INPUT_WORD(vox_frame, height));
 	struct booth *booth = load_carrier(*state, INPUT_WORD(vox_frame, width));
 	assert_int_equal(offscreen_resize(booth->parts->presenter, (struct extent){800, 600}), 0);
@@ -111,7 +111,7 @@ static void row_L9_resize(void **state)
 static void frustum_and_distances_are_captured(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, tan_half_width));
 	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, tan_half_height));
 	probe_report(probes, VOX_HOOK_EXTRACT, INPUT_WORD(vox_frame, distance));
@@ -131,7 +131,7 @@ static size_t count_stores(const struct booth *booth)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < PACKET_LIMIT; i++) {
-		count += booth->parts->packets.slots[i].state != NULL;
+		count += booth->parts->packets.slots[i].state != nullptr;
 	}
 	return count;
 }
@@ -194,7 +194,7 @@ static void row_L12_held_packet_keeps_its_values(void **state)
 	for (int i = 0; i < 5; i++) {
 		assert_int_equal(client_frame(booth->client), 0);
 	}
-	mod_host_draw(booth->parts->mods, held->state, &(struct draw_list){0});
+	mod_host_draw(booth->parts->mods, held->state, &(struct draw_list){});
 	assert_int_equal(probe_saw("a", 7), 2);
 	assert_int_equal(probe_saw("a", (int32_t)time), 5);
 	packet_release(held);
@@ -203,7 +203,7 @@ static void row_L12_held_packet_keeps_its_values(void **state)
 static void reload_waits_for_packets(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "b", NULL);
+	probe_begin(probes, "b", nullptr);
 	probe_add(probes, (struct probe_step){VOX_HOOK_SETUP, .op = VOX_OP_LOG}, "set up", 6);
 	struct booth *booth = load_carrier(probes, INPUT_WORD(vox_frame, view));
 	const struct frame_packet *held = booth_hold_frame(booth);
@@ -256,7 +256,7 @@ static void row_V5_hidden_terrain_keeps_its_block_entities(void **state)
 {
 	struct probes *probes = *state;
 	struct vox_quad quad = probe_quad(1, 6, 1);
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	probe_send(probes, VOX_HOOK_GEOMETRY, VOX_OP_ADD_QUADS, &quad, sizeof(quad));
 	probe_send(probes, VOX_HOOK_VISIBILITY, VOX_OP_SET_SECTION,
 		   &(struct vox_section_visibility){.tag = VOX_HIDE_TERRAIN},

@@ -30,7 +30,7 @@ static void add(struct probes *probes, struct vox_quad quad)
 /* The mod "a" adds one quad to section 0,0,0, and logs 0 each time. */
 static struct terrain_rig *load_one_quad(struct probes *probes, uint32_t flags, const char *state)
 {
-	probe_begin(probes, "a", NULL)->flags = flags;
+	probe_begin(probes, "a", nullptr)->flags = flags;
 	add(probes, probe_quad(1, 1, 1));
 	probe_report(probes, HOOK, INPUT_WORD(vox_section, y));
 	probes_load(probes);
@@ -53,7 +53,7 @@ static uint32_t faces_of(struct probes *probes, const char *state)
 
 ROW(row_G1_empty_section_through_remeshes)
 {
-	struct terrain_rig *rig = load_one_quad(probes, flags, NULL);
+	struct terrain_rig *rig = load_one_quad(probes, flags, nullptr);
 	for (uint64_t build = 1; build <= 4; build++) {
 		assert_int_equal(settled_faces(rig), 1);
 		assert_int_equal(rig->uploads, build);
@@ -73,7 +73,7 @@ ROW(row_G2_one_callback_a_compilation)
 
 ROW(row_G3_unload_then_late_completion)
 {
-	struct terrain_rig *rig = load_one_quad(probes, flags, NULL);
+	struct terrain_rig *rig = load_one_quad(probes, flags, nullptr);
 	terrain_rig_hold_job(rig);
 	world_drop_column(rig->world, (struct column_pos){0, 0});
 	terrain_rig_release_job(rig);
@@ -85,9 +85,9 @@ ROW(row_G3_unload_then_late_completion)
 
 ROW(row_G4_old_resources_end_last)
 {
-	struct terrain_rig *rig = load_one_quad(probes, flags, NULL);
+	struct terrain_rig *rig = load_one_quad(probes, flags, nullptr);
 	terrain_rig_hold_job(rig);
-	terrain_rig_reload(rig, NULL);
+	terrain_rig_reload(rig, nullptr);
 	terrain_rig_settle_others(rig);
 	assert_int_equal(rig->uploads, 1);
 	terrain_rig_release_job(rig);
@@ -100,7 +100,7 @@ ROW(row_G5_new_lifetime)
 	struct terrain_rig *rig = load_one_quad(probes, flags, "stone");
 	terrain_rig_hold_job(rig);
 	world_drop_column(rig->world, (struct column_pos){0, 0});
-	terrain_rig_put(rig, cube, NULL);
+	terrain_rig_put(rig, cube, nullptr);
 	terrain_rig_release_job(rig);
 	pool_wait(rig->pool);
 	assert_int_equal(settled_faces(rig), 1);
@@ -110,7 +110,7 @@ ROW(row_G5_new_lifetime)
 ROW(row_G6_hidden_section)
 {
 	struct vox_section_visibility hide = {.tag = VOX_HIDE_TERRAIN};
-	probe_begin(probes, "hider", NULL);
+	probe_begin(probes, "hider", nullptr);
 	probe_send(probes, VOX_HOOK_VISIBILITY, VOX_OP_SET_SECTION, &hide, sizeof(hide));
 	probe_report(probes, VOX_HOOK_VISIBILITY, INPUT_WORD(vox_section, y));
 	assert_int_equal(settled_faces(load_one_quad(probes, flags, "stone")), 0);
@@ -154,15 +154,15 @@ ROW(row_G7_bad_value_refuses_the_batch)
 		} else {
 			*field = (uint8_t)cases[i].value;
 		}
-		probe_begin(probes, "a", NULL)->flags = flags;
+		probe_begin(probes, "a", nullptr)->flags = flags;
 		add(probes, probe_quad(2, 2, 2));
 		add(probes, quad);
 		assert_refused(probes, cases[i].message);
 	}
 	for (uint32_t op = PROBE_PANIC; op <= PROBE_TRAP; op++) {
-		probe_begin(probes, "a", NULL)->flags = flags;
+		probe_begin(probes, "a", nullptr)->flags = flags;
 		add(probes, probe_quad(2, 2, 2));
-		probe_send(probes, HOOK, op, NULL, 0);
+		probe_send(probes, HOOK, op, nullptr, 0);
 		assert_refused(probes, "listener is off");
 	}
 }
@@ -175,7 +175,7 @@ ROW(row_G7_quad_limit)
 	}
 	struct probe_step many = {HOOK, VOX_OP_ADD_QUADS,
 				  .repeat = VOX_MAX_SECTION_QUADS / 256 - 1};
-	probe_begin(probes, "a", NULL)->flags = flags;
+	probe_begin(probes, "a", nullptr)->flags = flags;
 	probe_add(probes, many, quads, sizeof(quads));
 	assert_int_equal(faces_of(probes, "stone"), 6 + VOX_MAX_SECTION_QUADS);
 	add(probes, quads[0]);
@@ -191,13 +191,13 @@ ROW(attached_quads_follow_their_cell)
 		quads[i].face = VOX_UP;
 		quads[i].x = quads[i].y = quads[i].z = 5;
 	}
-	probe_begin(probes, "a", NULL)->flags = flags;
+	probe_begin(probes, "a", nullptr)->flags = flags;
 	probe_send(probes, HOOK, VOX_OP_ADD_QUADS, quads, sizeof(quads));
 	assert_int_equal(faces_of(probes, "stone"), 6 + 3);
 	terrain_rig_write(probes->rig, (struct block_pos){5, 6, 5}, "stone");
 	assert_int_equal(settled_faces(probes->rig), 10 + 2);
 
-	probe_begin(probes, "hider", NULL);
+	probe_begin(probes, "hider", nullptr);
 	struct vox_cell_visibility hide = {.x = 5, .y = 5, .z = 5};
 	probe_send(probes, VOX_HOOK_VISIBILITY, VOX_OP_SET_CELLS, &hide, sizeof(hide));
 	assert_int_equal(faces_of(probes, "stone"), 1);
@@ -216,9 +216,9 @@ static void add_textured(struct probes *probes, struct probe_word texture)
 ROW(row_G8_kinds_give_the_same_vertices)
 {
 	const char *name = "minecraft:block/dirt";
-	probe_begin(probes, "a", NULL)->flags = flags;
+	probe_begin(probes, "a", nullptr)->flags = flags;
 	add_textured(probes, probe_text(probes, VOX_HOOK_SETUP, VOX_OP_TEXTURE, name));
-	assert_int_equal(faces_of(probes, NULL), 1);
+	assert_int_equal(faces_of(probes, nullptr), 1);
 
 	/* Each kind is held to the same exact values. */
 	const struct mesh *mesh = terrain_rig_mesh(probes->rig, origin);
@@ -244,8 +244,8 @@ static void row_G9_no_listeners(void **state)
 	terrain_rig_put(plain, cube, "stone");
 	terrain_rig_settle(plain);
 
-	probe_begin(probes, "a", NULL);
-	probe_send(probes, VOX_HOOK_VISIBILITY, PROBE_NOTHING, NULL, 0);
+	probe_begin(probes, "a", nullptr);
+	probe_send(probes, VOX_HOOK_VISIBILITY, PROBE_NOTHING, nullptr, 0);
 	faces_of(probes, "stone");
 	uint64_t calls = mod_host_call_count(probes->host);
 	assert_null(terrain_hooks(probes->rig->terrain)->lease);
@@ -260,17 +260,17 @@ static void texture_keys_end_with_their_resources(void **state)
 {
 	struct probes *probes = *state;
 	const char *name = "minecraft:block/dirt";
-	probe_begin(probes, "lasting", NULL);
+	probe_begin(probes, "lasting", nullptr);
 	add_textured(probes, probe_text(probes, VOX_HOOK_SETUP, VOX_OP_TEXTURE, name));
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	struct probe_step keep = {VOX_HOOK_EXTRACT, VOX_OP_TEXTURE, .keeps = 1};
 	add_textured(probes, probe_add(probes, keep, name, strlen(name)));
 	probes_load(probes);
-	probes_extract(probes, 1, NULL);
-	terrain_rig_put(probes->rig, cube, NULL);
+	probes_extract(probes, 1, nullptr);
+	terrain_rig_put(probes->rig, cube, nullptr);
 	assert_int_equal(settled_faces(probes->rig), 2);
 
-	terrain_rig_reload(probes->rig, NULL);
+	terrain_rig_reload(probes->rig, nullptr);
 	assert_int_equal(settled_faces(probes->rig), 1);
 	assert_int_equal(test_log_count("mod a: add_section_geometry: texture"), 1);
 }

@@ -13,7 +13,7 @@
 
 static size_t draw(struct probes *probes, const struct mod_store *store)
 {
-	struct draw_list list = {0};
+	struct draw_list list = {};
 	mod_host_draw(probes->host, store, &list);
 	size_t count = list.count;
 	draw_list_finish(&list);
@@ -23,7 +23,7 @@ static size_t draw(struct probes *probes, const struct mod_store *store)
 /* Returns how many commands were drawn. */
 static size_t frame(struct probes *probes, uint64_t sequence)
 {
-	struct mod_store *store = NULL;
+	struct mod_store *store = nullptr;
 	probes_extract(probes, sequence, &store);
 	size_t count = draw(probes, store);
 	mod_store_destroy(store);
@@ -34,7 +34,7 @@ static size_t frame(struct probes *probes, uint64_t sequence)
 static struct probe_word carry_sequence(struct probes *probes, const char *id, const char *depends)
 {
 	probe_begin(probes, id, depends);
-	struct probe_word key = probe_key(probes, "value", NULL, 0);
+	struct probe_word key = probe_key(probes, "value", nullptr, 0);
 	probe_put(probes, key, SEQUENCE);
 	probe_get(probes, DRAW, key);
 	return key;
@@ -43,8 +43,8 @@ static struct probe_word carry_sequence(struct probes *probes, const char *id, c
 static void row_L1_draw_sees_what_was_extracted(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
-	struct probe_word key = probe_key(probes, "ground", NULL, 0);
+	probe_begin(probes, "a", nullptr);
+	struct probe_word key = probe_key(probes, "ground", nullptr, 0);
 	probe_add(probes, (struct probe_step){EXTRACT, VOX_OP_SURFACE, .out_size = 4},
 		  (int32_t[]){5, 5}, 8);
 	probe_put(probes, key, REPLY_WORD(0));
@@ -52,7 +52,7 @@ static void row_L1_draw_sees_what_was_extracted(void **state)
 	probes_load(probes);
 	terrain_rig_put(probes->rig, (struct block_pos){5, 6, 5}, "stone");
 
-	struct mod_store *store = NULL;
+	struct mod_store *store = nullptr;
 	probes_extract(probes, 1, &store);
 	terrain_rig_write(probes->rig, (struct block_pos){5, 8, 5}, "stone");
 	draw(probes, store);
@@ -66,14 +66,14 @@ static void row_L1_draw_sees_what_was_extracted(void **state)
 static void row_L2_omitted_slot_is_absent(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
-	struct probe_word key = probe_key(probes, "value", NULL, 0);
+	probe_begin(probes, "a", nullptr);
+	struct probe_word key = probe_key(probes, "value", nullptr, 0);
 	struct probe_step put = {EXTRACT, VOX_OP_PUT, .argument_from = key, .only_if = SEQUENCE,
 				 .equals = 1};
 	probe_add(probes, put, &(uint32_t){7}, 4);
 	probe_get(probes, DRAW, key);
 	probes_load(probes);
-	struct mod_store *store = NULL;
+	struct mod_store *store = nullptr;
 	for (uint64_t sequence = 1; sequence <= 2; sequence++) {
 		probes_extract(probes, sequence, &store);
 		draw(probes, store);
@@ -88,7 +88,7 @@ static void row_L4_dependent_reads_the_committed_value(void **state)
 	struct probes *probes = *state;
 	probe_begin(probes, "b", "a");
 	probe_get(probes, EXTRACT, probe_text(probes, VOX_HOOK_SETUP, VOX_OP_FIND_KEY, "a:value"));
-	carry_sequence(probes, "a", NULL);
+	carry_sequence(probes, "a", nullptr);
 	probes_load(probes);
 	frame(probes, 7);
 	assert_int_equal(probe_saw("b", 7), 1);
@@ -98,16 +98,17 @@ static void row_L4_dependent_reads_the_committed_value(void **state)
 static void slots_of_others_are_guarded(void **state)
 {
 	struct probes *probes = *state;
-	carry_sequence(probes, "a", NULL);
+	carry_sequence(probes, "a", nullptr);
 	probe_begin(probes, "writer", "a");
 	probe_put(probes, probe_text(probes, VOX_HOOK_SETUP, VOX_OP_FIND_KEY, "a:value"),
 		  INPUT_WORD(vox_frame, size));
-	probe_begin(probes, "finder", NULL);
+	probe_begin(probes, "finder", nullptr);
 	probe_text(probes, VOX_HOOK_SETUP, VOX_OP_FIND_KEY, "a:value");
-	probe_begin(probes, "guesser", NULL);
-	probe_add(probes, (struct probe_step){EXTRACT, VOX_OP_GET, .argument = 1 << 16}, NULL, 0);
-	probe_begin(probes, "peeker", NULL);
-	probe_send(probes, DRAW, VOX_OP_SURFACE, NULL, 8);
+	probe_begin(probes, "guesser", nullptr);
+	probe_add(probes, (struct probe_step){EXTRACT, VOX_OP_GET, .argument = 1 << 16}, nullptr,
+		  0);
+	probe_begin(probes, "peeker", nullptr);
+	probe_send(probes, DRAW, VOX_OP_SURFACE, nullptr, 8);
 	probes_load(probes);
 	frame(probes, 7);
 	assert_int_equal(probe_saw("a", 7), 1);
@@ -147,8 +148,8 @@ static void row_L6_bad_value_rolls_the_listener_back(void **state)
 	} cases[] = {
 		{{.position = {1e6f, -1e6f}, .alpha = 1, .count = 4096},
 		 sizeof(struct sample),
-		 NULL},
-		{{.count = 2, .faces = {5, 5, 99}}, HEAD + 2, NULL},
+		 nullptr},
+		{{.count = 2, .faces = {5, 5, 99}}, HEAD + 2, nullptr},
 		{{.real = NAN}, HEAD, "field 0 of the value is out of range (nan)"},
 		{{.real = INFINITY}, HEAD, "(inf)"},
 		{{.real = 0}, 65537, "65537 bytes"},
@@ -163,19 +164,19 @@ static void row_L6_bad_value_rolls_the_listener_back(void **state)
 	struct probes *probes = *state;
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		probes_clear(probes);
-		carry_sequence(probes, "a", NULL);
+		carry_sequence(probes, "a", nullptr);
 		struct probe_word key =
 			probe_key(probes, "sample", sample_schema, VOX_COUNT(sample_schema));
 		probe_add(probes, (struct probe_step){EXTRACT, VOX_OP_PUT, .argument_from = key},
-			  cases[i].size > sizeof(struct sample) ? NULL : &cases[i].value,
+			  cases[i].size > sizeof(struct sample) ? nullptr : &cases[i].value,
 			  cases[i].size);
-		carry_sequence(probes, "b", NULL);
+		carry_sequence(probes, "b", nullptr);
 		probes_load(probes);
 		frame(probes, 7);
 		frame(probes, 7);
 		assert_int_equal(probe_saw("a", cases[i].message ? VOX_ABSENT : 7), 2);
 		assert_int_equal(probe_saw("b", 7), 2);
-		assert_int_equal(test_log_count("listener is off"), cases[i].message != NULL);
+		assert_int_equal(test_log_count("listener is off"), cases[i].message != nullptr);
 		assert_true(!cases[i].message || test_log_count(cases[i].message) == 1);
 	}
 }
@@ -185,10 +186,10 @@ static void frames_have_budgets(void **state)
 	struct probes *probes = *state;
 	const struct vox_field bytes = {VOX_U8, 0, VOX_MAX_VALUE_BYTES, 0};
 	for (uint32_t i = 0; i < 10; i++) {
-		probe_begin(probes, test_format("m%u", i), NULL);
+		probe_begin(probes, test_format("m%u", i), nullptr);
 		struct probe_step put = {EXTRACT, VOX_OP_PUT, .repeat = i == 0 ? 16 : 15,
 					 .argument_from = probe_key(probes, "bytes", &bytes, 1)};
-		probe_add(probes, put, NULL, VOX_MAX_VALUE_BYTES);
+		probe_add(probes, put, nullptr, VOX_MAX_VALUE_BYTES);
 	}
 	probes_load(probes);
 	frame(probes, 1);
@@ -203,10 +204,10 @@ static void row_L7_fault_after_writing(void **state)
 	struct probes *probes = *state;
 	for (uint32_t op = PROBE_PANIC; op <= PROBE_TRAP; op++) {
 		probes_clear(probes);
-		carry_sequence(probes, "a", NULL);
+		carry_sequence(probes, "a", nullptr);
 		probe_refresh(probes, VOX_REFRESH_VISIBILITY);
 		probe_report(probes, EXTRACT, INPUT_WORD(vox_frame, view));
-		probe_send(probes, EXTRACT, op, NULL, 0);
+		probe_send(probes, EXTRACT, op, nullptr, 0);
 		probes_load(probes);
 		uint64_t epochs = terrain_epochs(probes->rig->terrain);
 		for (int i = 0; i < 3; i++) {
@@ -227,8 +228,8 @@ static void row_L7_fault_after_writing(void **state)
 static void row_L8_store_of_the_last_generation_draws_nothing(void **state)
 {
 	struct probes *probes = *state;
-	struct mod_store *store = NULL;
-	carry_sequence(probes, "a", NULL);
+	struct mod_store *store = nullptr;
+	carry_sequence(probes, "a", nullptr);
 	probes_load(probes);
 	probes_extract(probes, 7, &store);
 	probes_load(probes);
@@ -246,7 +247,7 @@ static void schemas_are_refused_by_name(void **state)
 	} cases[] = {
 		{{{99, 0, 8, 0}}, 1, "pointer", "UnsupportedLevelStateCapability"},
 		{{{VOX_U32, 0, 4, 0}}, 1, "value", "DuplicateLevelStateKey"},
-		{{{0}}, 0, "empty", "InvalidLevelStateSchema"},
+		{{{}}, 0, "empty", "InvalidLevelStateSchema"},
 		{{{VOX_U32, 0, 6, 0}}, 1, "ragged", "InvalidLevelStateSchema"},
 		{{{VOX_U8, 0, 65537, 0}}, 1, "large", "InvalidLevelStateSchema"},
 		{{{VOX_U8, UINT32_MAX, 2, 0}}, 1, "wraps", "InvalidLevelStateSchema"},
@@ -267,7 +268,7 @@ static void schemas_are_refused_by_name(void **state)
 	struct probes *probes = *state;
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		probes_clear(probes);
-		carry_sequence(probes, "a", NULL);
+		carry_sequence(probes, "a", nullptr);
 		probe_key(probes, cases[i].name, cases[i].fields, cases[i].count);
 		assert_false(mod_host_flags(probes_load(probes))->frames);
 		assert_int_equal(test_log_count(cases[i].refusal), 1);
@@ -280,11 +281,11 @@ static void bad_command_takes_back_only_its_listeners(void **state)
 	struct probes *probes = *state;
 	struct vox_line lines[] = {{.width = 1}, {.to = {0, NAN}}};
 	for (int i = 0; i < 3; i++) {
-		probe_begin(probes, test_format("m%d", i), NULL);
+		probe_begin(probes, test_format("m%d", i), nullptr);
 		probe_send(probes, DRAW, VOX_OP_DRAW_LINES, &lines[0], sizeof(lines[0]));
 		probe_send(probes, DRAW, VOX_OP_DRAW_LINES, &lines[i == 1], sizeof(lines[0]));
 	}
-	probe_begin(probes, "stenciller", NULL);
+	probe_begin(probes, "stenciller", nullptr);
 	probe_send(probes, DRAW, VOX_OP_SET_STYLE, &(struct vox_style){.stencil_test = VOX_EQUAL},
 		   sizeof(struct vox_style));
 	probes_load(probes);
@@ -293,9 +294,8 @@ static void bad_command_takes_back_only_its_listeners(void **state)
 	assert_int_equal(test_log_count("the target has none"), 1);
 }
 
-static void keep_line(void *user, enum log_level level, const char *line)
+static void keep_line(void *user, [[maybe_unused]] enum log_level level, const char *line)
 {
-	(void)level;
 	*(const char **)user = test_format("%s%s\n", *(const char **)user, line);
 }
 
@@ -312,13 +312,13 @@ static void row_L13_kinds_agree(void **state)
 		probe_add(probes,
 			  (struct probe_step){EXTRACT, VOX_OP_PUT, .argument_from = key,
 					      .only_if = SEQUENCE, .equals = 5},
-			  NULL, 3);
-		carry_sequence(probes, "a", NULL);
+			  nullptr, 3);
+		carry_sequence(probes, "a", nullptr);
 		probes_load(probes);
 		log_set_listener(keep_line, &logs[i]);
 		frame(probes, 3);
 		frame(probes, 5);
-		log_set_listener(NULL, NULL);
+		log_set_listener(nullptr, nullptr);
 	}
 	assert_string_equal(logs[0], logs[1]);
 	assert_non_null(

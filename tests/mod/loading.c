@@ -35,7 +35,7 @@ static uint32_t faces(struct probes *probes)
 static void assert_one_message(struct probes *probes, const char *name, const char *cause)
 {
 	struct vox_quad quad = probe_quad(1, 1, 1);
-	probe_begin(probes, "good", NULL);
+	probe_begin(probes, "good", nullptr);
 	probe_send(probes, VOX_HOOK_GEOMETRY, VOX_OP_ADD_QUADS, &quad, sizeof(quad));
 	assert_int_equal(faces(probes), 6 + 1);
 	assert_int_equal(test_log_count(""), 1);
@@ -63,16 +63,16 @@ static void cycle(void **state)
 
 static void bad_manifest(void **state)
 {
-	add_masker(*state, "future", NULL)->abi_version = 2;
+	add_masker(*state, "future", nullptr)->abi_version = 2;
 	assert_one_message(*state, "future.", "ABI version 2");
-	add_masker(*state, "sized", NULL)->size = 12;
+	add_masker(*state, "sized", nullptr)->size = 12;
 	assert_one_message(*state, "sized.", "manifest");
-	add_masker(*state, "flagged", NULL)->flags = 2;
+	add_masker(*state, "flagged", nullptr)->flags = 2;
 	assert_one_message(*state, "flagged.", "flags");
-	add_masker(*state, "Caps", NULL);
+	add_masker(*state, "Caps", nullptr);
 	assert_one_message(*state, "Caps.", "a-z");
-	probe_begin(*state, "twin", NULL);
-	add_masker(*state, "twin", NULL);
+	probe_begin(*state, "twin", nullptr);
+	add_masker(*state, "twin", nullptr);
 	assert_one_message(*state, "mod twin", "same id");
 }
 
@@ -109,30 +109,30 @@ static void endless_loop_and_recursion(void **state)
 {
 	static const uint32_t hooks[] = {SETUP, VOX_HOOK_VISIBILITY, VOX_HOOK_GEOMETRY};
 	for (size_t i = 0; i < ARRAY_LEN(hooks); i++) {
-		probe_begin(*state, "spinner", NULL)->flags = VOX_WORKER_SAFE;
-		probe_add(*state, (struct probe_step){hooks[i], PROBE_LOOP, .everywhere = 1}, NULL,
-			  0);
+		probe_begin(*state, "spinner", nullptr)->flags = VOX_WORKER_SAFE;
+		probe_add(*state, (struct probe_step){hooks[i], PROBE_LOOP, .everywhere = 1},
+			  nullptr, 0);
 		assert_one_message(*state, "mod spinner", "ran out of fuel");
 	}
-	add_masker(*state, "pest", NULL);
+	add_masker(*state, "pest", nullptr);
 	probe_add(*state,
 		  (struct probe_step){VOX_HOOK_VISIBILITY, VOX_OP_STATE_NAME, .repeat = UINT32_MAX},
-		  NULL, 0);
+		  nullptr, 0);
 	assert_one_message(*state, "mod pest", "ran out of fuel");
-	add_masker(*state, "diver", NULL);
+	add_masker(*state, "diver", nullptr);
 	probe_add(*state, (struct probe_step){VOX_HOOK_VISIBILITY, PROBE_RECURSE, .argument = 600},
-		  NULL, 0);
+		  nullptr, 0);
 	assert_one_message(*state, "mod diver", "512 deep");
 }
 
 static void failed_setup_takes_its_dependents(void **state)
 {
 	struct probes *probes = *state;
-	add_masker(probes, "base", NULL);
+	add_masker(probes, "base", nullptr);
 	struct probe_step hide = {SETUP, VOX_OP_RECIPE,
 				  .patch = probe_text(probes, SETUP, VOX_OP_STATE_SET, "*")};
-	probe_add(probes, hide, NULL, sizeof(struct vox_recipe));
-	probe_send(probes, SETUP, PROBE_PANIC, NULL, 0);
+	probe_add(probes, hide, nullptr, sizeof(struct vox_recipe));
+	probe_send(probes, SETUP, PROBE_PANIC, nullptr, 0);
 	add_masker(probes, "user", "base");
 	assert_int_equal(faces(probes), 6);
 	assert_int_equal(test_log_count("setup: panic: on purpose"), 1);
@@ -142,7 +142,7 @@ static void failed_setup_takes_its_dependents(void **state)
 static void settings_reach_their_mod(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	struct probe_step read = {SETUP, VOX_OP_SETTING, .out_size = 4, .report = REPLY_WORD(0)};
 	probe_add(probes, read, "word", 4);
 	read.report.source = FROM_NOWHERE;
@@ -170,7 +170,7 @@ static void settings_reach_their_mod(void **state)
 static void workers_begin_as_setup_left_it(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL)->flags = VOX_WORKER_SAFE;
+	probe_begin(probes, "a", nullptr)->flags = VOX_WORKER_SAFE;
 	probe_text(probes, SETUP, VOX_OP_LOG, "in setup");
 	struct probe_word length = probe_text(probes, SETUP, VOX_OP_SETTING, "key");
 	probe_report(probes, VOX_HOOK_GEOMETRY, length);
@@ -182,7 +182,7 @@ static void workers_begin_as_setup_left_it(void **state)
 
 static void log_is_bounded_and_stays_text(void **state)
 {
-	probe_begin(*state, "a", NULL);
+	probe_begin(*state, "a", nullptr);
 	probe_add(*state, (struct probe_step){SETUP, VOX_OP_LOG, .repeat = 500}, "%s\x1b\n", 4);
 	probes_load(*state);
 	assert_int_equal(test_log_count("mod a: %s\\x1b\\x0a"), 100);
@@ -192,7 +192,7 @@ static void log_is_bounded_and_stays_text(void **state)
 static void reload_takes_a_file_written_in_place(void **state)
 {
 	struct probes *probes = *state;
-	add_masker(probes, "a", NULL);
+	add_masker(probes, "a", nullptr);
 	assert_int_equal(faces(probes), 5);
 	test_write(probes->paths[0], "", 0);
 	terrain_raise(probes->rig->terrain, EPOCH_POLICY);
@@ -208,12 +208,12 @@ static void reload_takes_a_file_written_in_place(void **state)
 static void native_crash_names_the_mod(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
-	probe_send(probes, SETUP, PROBE_ABORT, NULL, 0);
+	probe_begin(probes, "a", nullptr);
+	probe_send(probes, SETUP, PROBE_ABORT, nullptr, 0);
 	probes_save(probes);
 	struct test_output output =
 		test_voxkiosk("shot", "--pack", "builtin", "--mod", probes->paths[0], "-o",
-			      test_format("%s/a.png", test_folder()), NULL);
+			      test_format("%s/a.png", test_folder()), nullptr);
 	assert_int_not_equal(output.status, 0);
 	assert_non_null(strstr(
 		output.err, test_format("crashed inside the native mod %s\n", probes->paths[0])));
@@ -228,7 +228,7 @@ static void wasm_without_its_engine_names_the_package(void **state)
 	struct test_output output =
 		test_voxkiosk("shot", "--pack", "builtin", "--size", "64x64", "--distance", "1",
 			      "--mod", wasm, "--mod", test_built("examples/borders.so"), "-o",
-			      test_format("%s/a.png", folder), NULL);
+			      test_format("%s/a.png", folder), nullptr);
 	unsetenv("LD_LIBRARY_PATH");
 	assert_int_equal(output.status, 0);
 	assert_non_null(strstr(output.err, "need the package libjavascriptcoregtk-4.1-0"));

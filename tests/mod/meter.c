@@ -8,17 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FUEL 100000
-#define DEPTH 100
+constexpr int FUEL = 100000;
+constexpr int DEPTH = 100;
 
 struct bytes {
 	const char *data;
 	size_t size;
 };
-#define BYTES(text)                                                                                \
-	{                                                                                          \
-		text, sizeof(text) - 1                                                             \
-	}
+#define BYTES(text) {text, sizeof(text) - 1}
 
 /* Type 0 is the entry's, and type 1 gives two i32. Sections are by id, in place of the usual. */
 struct source {
@@ -74,13 +71,12 @@ static int run(const struct source *source, struct engine_call *call)
 	struct engine_instance *instance;
 	if (meter_module(module, size, &metered, &metered_size, why) < 0 ||
 	    engine_validate(module, size, why) < 0 ||
-	    engine_instantiate(&instance, metered, metered_size, NULL, NULL, why) < 0) {
+	    engine_instantiate(&instance, metered, metered_size, nullptr, nullptr, why) < 0) {
 		fail_msg("%s", why);
 		return -ENOEXEC;
 	}
 	int error = 0;
-	for (enum engine_export export = ENGINE_START; export <= ENGINE_ENTRY && !error;
-	     export ++) {
+	for (enum engine_export export = ENGINE_START; export <= ENGINE_ENTRY && !error; export++) {
 		*call = (struct engine_call){export, .fuel = FUEL, .depth = DEPTH};
 		error = engine_call(instance, call, why);
 	}
@@ -89,9 +85,8 @@ static int run(const struct source *source, struct engine_call *call)
 	return error;
 }
 
-static void what_compilers_emit_gives_the_same_results(void **state)
+static void what_compilers_emit_gives_the_same_results(void **)
 {
-	(void)state;
 	static const struct {
 		struct source source;
 		int32_t result;
@@ -142,9 +137,8 @@ static void what_compilers_emit_gives_the_same_results(void **state)
 	}
 }
 
-static void work_is_paid_for(void **state)
+static void work_is_paid_for(void **)
 {
-	(void)state;
 	struct engine_call call;
 	/* Local 1 counts down from 50 in a loop of 6 instructions, in a function of 5 more. */
 	struct source count = {
@@ -174,9 +168,8 @@ static void work_is_paid_for(void **state)
 	assert_true(call.depth == -1 && call.fuel == FUEL - (DEPTH + 1) * 5);
 }
 
-static void the_rest_is_refused_by_name(void **state)
+static void the_rest_is_refused_by_name(void **)
 {
-	(void)state;
 	static const struct {
 		struct source source;
 		const char *name;

@@ -36,7 +36,7 @@ static void report(struct vox_call *call, int32_t value)
 		text[used++] = '-';
 		value = -value;
 	}
-	for (int32_t unit = 1000000000; unit; unit /= 10) {
+	for (int32_t unit = 1'000'000'000; unit; unit /= 10) {
 		if (value >= unit || unit == 1) {
 			text[used++] = (char)('0' + value / unit % 10);
 		}
@@ -91,7 +91,7 @@ static int misbehave(struct vox_call *call, const struct probe_step *step)
 		__builtin_trap();
 	case PROBE_WILD_BUFFER:
 		vox_host(call, VOX_OP_LOG, 0,
-			 (const void *)(sizeof(void *) == 4 ? ~(uintptr_t)15 : 0), 32, NULL, 0);
+			 (const void *)(sizeof(void *) == 4 ? ~(uintptr_t)15 : 0), 32, nullptr, 0);
 		return VOX_OK;
 	default:
 		return VOX_OK;

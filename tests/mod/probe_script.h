@@ -4,10 +4,10 @@
 #include <voxkiosk/mod.h>
 
 #define PROBE_MARK "the probe's script follows"
-#define PROBE_STEPS 48
-#define PROBE_DATA_BYTES 73728
-#define PROBE_REPLY_BYTES 16384
-#define PROBE_PATCH_BYTES 2048
+constexpr int PROBE_STEPS = 48;
+constexpr int PROBE_DATA_BYTES = 73728;
+constexpr int PROBE_REPLY_BYTES = 16384;
+constexpr int PROBE_PATCH_BYTES = 2048;
 
 /* Besides enum vox_op. */
 enum probe_op {
@@ -51,5 +51,5 @@ struct probe_script {
 	struct vox_manifest manifest;
 	uint32_t step_count;
 	struct probe_step steps[PROBE_STEPS];
-	_Alignas(8) uint8_t data[PROBE_DATA_BYTES];
+	alignas(8) uint8_t data[PROBE_DATA_BYTES];
 };

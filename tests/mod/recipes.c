@@ -49,7 +49,7 @@ static uint32_t faces_of(struct probes *probes, const char *state, const char *b
 
 static void row_R1_hidden_state(void **state)
 {
-	probe_begin(*state, "a", NULL);
+	probe_begin(*state, "a", nullptr);
 	add_recipe(*state, "dirt", (struct vox_recipe){.action = VOX_HIDE});
 	assert_int_equal(faces_of(*state, "stone", "dirt"), 6);
 }
@@ -61,12 +61,12 @@ static void row_R2_last_replacement_wins(void **state)
 		probes_clear(probes);
 		probe_begin(probes, "later", "earlier");
 		give_quads(probes, VOX_REPLACE, callbacks & 1, 2, 0.25f);
-		probe_begin(probes, "earlier", NULL);
+		probe_begin(probes, "earlier", nullptr);
 		give_quads(probes, VOX_REPLACE, callbacks & 2, 20, 0.5f);
-		probe_begin(probes, "third", NULL);
+		probe_begin(probes, "third", nullptr);
 		give_quads(probes, VOX_APPEND, callbacks & 4, 1, 0.75f);
 		assert_int_equal(faces_of(probes, "stone", "air"), 2 + 1);
-		terrain_rig_reload(probes->rig, NULL);
+		terrain_rig_reload(probes->rig, nullptr);
 		terrain_rig_settle(probes->rig);
 		assert_int_equal(test_log_count("later comes later, and wins"), 1);
 		assert_int_equal(test_log_count("mod"), 1);
@@ -84,7 +84,7 @@ static uint32_t tint_of(const struct terrain_rig *rig)
 static void row_R3_tint_changes_while_a_job_runs(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	add_recipe(probes, "stone", (struct vox_recipe){.action = VOX_TINT, .callback = 1});
 	struct probe_step tint = {VOX_HOOK_RECIPE, VOX_OP_TINT_CELLS,
 				  .patch = INPUT_WORD(vox_section, value),
@@ -94,11 +94,11 @@ static void row_R3_tint_changes_while_a_job_runs(void **state)
 	probe_refresh(probes, VOX_REFRESH_TINTS);
 	probes_load(probes);
 	struct terrain_rig *rig = probes->rig;
-	probes_extract(probes, RED, NULL);
+	probes_extract(probes, RED, nullptr);
 	terrain_rig_put(rig, cube, "stone");
 
 	terrain_rig_hold_job(rig);
-	probes_extract(probes, BLUE, NULL);
+	probes_extract(probes, BLUE, nullptr);
 	terrain_rig_release_job(rig);
 	terrain_rig_settle(rig);
 	assert_int_equal(rig->uploads, 1);
@@ -109,10 +109,10 @@ static void row_R3_tint_changes_while_a_job_runs(void **state)
 static void tint_callback_has_a_colour_for_far_terrain(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	add_recipe(probes, "stone",
 		   (struct vox_recipe){.action = VOX_TINT, .callback = 1, .color = RED});
-	probe_send(probes, VOX_HOOK_RECIPE, PROBE_NOTHING, NULL, 0);
+	probe_send(probes, VOX_HOOK_RECIPE, PROBE_NOTHING, nullptr, 0);
 	faces_of(probes, "stone", "air");
 	assert_int_equal(tint_of(probes->rig), RED);
 	struct terrain_hooks *hooks = terrain_hooks(probes->rig->terrain);
@@ -131,7 +131,7 @@ static void row_R4_bad_batch_leaves_the_cube(void **state)
 	struct probes *probes = *state;
 	for (size_t i = 0; i < 2 * ARRAY_LEN(cases); i++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		give_quads(probes, VOX_REPLACE, i % 2, cases[i / 2].count, cases[i / 2].y);
 		assert_int_equal(faces_of(probes, "stone", "air"), cases[i / 2].faces);
 		assert_int_equal(test_log_count("mod a"), cases[i / 2].faces == 6);
@@ -143,9 +143,9 @@ static void cell_limit_covers_all_mods(void **state)
 	struct probes *probes = *state;
 	for (int callbacks = 0; callbacks < 4; callbacks++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		give_quads(probes, VOX_APPEND, callbacks & 1, 200, 1.5f);
-		probe_begin(probes, "b", NULL);
+		probe_begin(probes, "b", nullptr);
 		give_quads(probes, VOX_APPEND, callbacks & 2, 57, 1.25f);
 		/* Those given in setup come before any callback's. */
 		assert_int_equal(faces_of(probes, "stone", "air"), 6 + (callbacks == 1 ? 57 : 200));
@@ -156,11 +156,11 @@ static void cell_limit_covers_all_mods(void **state)
 static void faulted_replacement_gives_way(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	give_quads(probes, VOX_REPLACE, false, 2, 0.5f);
-	probe_begin(probes, "b", NULL);
+	probe_begin(probes, "b", nullptr);
 	give_quads(probes, VOX_REPLACE, true, 3, 0.5f);
-	probe_send(probes, VOX_HOOK_RECIPE, PROBE_TRAP, NULL, 0);
+	probe_send(probes, VOX_HOOK_RECIPE, PROBE_TRAP, nullptr, 0);
 	assert_int_equal(faces_of(probes, "stone", "air"), 2);
 	assert_int_equal(test_log_count("mod b: recipe"), 1);
 }
@@ -168,7 +168,7 @@ static void faulted_replacement_gives_way(void **state)
 static void replacement_by_another_state_occludes_as_that(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	add_recipe(probes, "poppy", (struct vox_recipe){.action = VOX_REPLACE, .model = "stone"});
 	add_recipe(probes, "poppy dirt", (struct vox_recipe){.action = VOX_TINT, .color = RED});
 	assert_int_equal(faces_of(probes, "poppy", "dirt"), 10);
@@ -178,7 +178,7 @@ static void replacement_by_another_state_occludes_as_that(void **state)
 static void callback_stays_within_its_set(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	give_quads(probes, VOX_APPEND, true, 1, 1.5f);
 	assert_int_equal(faces_of(probes, "dirt", "stone"), 10);
 	assert_int_equal(test_log_count("5,5,5 is not in the recipe's set"), 1);
@@ -212,7 +212,7 @@ static void patterns_name_states(void **state)
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		uint32_t id = terrain_rig_state(probes_rig(probes), cases[i].state);
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		struct probe_step has = {
 			SETUP, VOX_OP_SET_HAS,
 			.argument_from =
@@ -224,7 +224,7 @@ static void patterns_name_states(void **state)
 	static const char *const malformed[] = {"a[b", "a[b=]", "!", "a;b", "a[b=c]d"};
 	for (size_t i = 0; i < ARRAY_LEN(malformed); i++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		probe_text(probes, SETUP, VOX_OP_STATE_SET, malformed[i]);
 		probes_load(probes);
 		assert_int_equal(test_log_count("is not a pattern"), 1);

@@ -4,9 +4,8 @@
  */
 #include <voxkiosk/mod.h>
 
-static int scan(struct vox_call *call, const struct vox_section *section)
+static int scan(struct vox_call *call, const struct vox_section *)
 {
-	(void)section;
 	uint16_t states[VOX_CELLS], biomes[VOX_CELLS];
 	uint8_t light[VOX_CELLS];
 	vox_read_cells(call, VOX_CELL_STATES, states, sizeof(states));

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#define SIDE 3 /* in columns */
-#define STEPS 1200
-#define OWN_WORKER (PROBES_WORKERS - 1)
+constexpr int SIDE = 3; /* in columns */
+constexpr int STEPS = 1200;
+constexpr int OWN_WORKER = PROBES_WORKERS - 1;
 
 struct stress {
 	struct probes *probes;
@@ -30,7 +30,7 @@ static bool look_around(const struct terrain_rig *rig, struct section_pos pos,
 	for (int i = 0; i < AROUND_COLUMNS; i++) {
 		const struct world_column *loaded = world_column(
 			rig->world, (struct column_pos){pos.x + i % 3 - 1, pos.z + i / 3 - 1});
-		columns[i] = loaded ? loaded->column : NULL;
+		columns[i] = loaded ? loaded->column : nullptr;
 	}
 	if (!columns[AROUND_COLUMNS / 2] || !column_section(columns[AROUND_COLUMNS / 2], pos.y)) {
 		return false;
@@ -39,26 +39,26 @@ static bool look_around(const struct terrain_rig *rig, struct section_pos pos,
 	return true;
 }
 
-/* NULL for a section that needs none. */
+/* nullptr for a section that needs none. */
 static struct mesh *mesh_afresh(struct stress *stress, struct section_pos pos)
 {
 	static struct visibility answers[AROUND_SECTIONS];
-	const struct visibility *decided[AROUND_SECTIONS] = {NULL};
+	const struct visibility *decided[AROUND_SECTIONS] = {nullptr};
 	struct terrain_hooks *hooks = terrain_hooks(stress->rig->terrain);
 	struct neighbourhood around;
 	for (int i = 0; i < AROUND_SECTIONS; i++) {
 		struct section_pos near = {pos.x + i % 3 - 1, pos.y + i / 9 - 1,
 					   pos.z + i / 3 % 3 - 1};
 		if (look_around(stress->rig, near, &around)) {
-			answers[i] = (struct visibility){0};
+			answers[i] = (struct visibility){};
 			hooks->decide(hooks, &around, &answers[i]);
 			decided[i] = &answers[i];
 		}
 	}
 	if (!look_around(stress->rig, pos, &around)) {
-		return NULL;
+		return nullptr;
 	}
-	struct mesh_input input = {stress->rig->pack, &around, true, NULL, decided, OWN_WORKER};
+	struct mesh_input input = {stress->rig->pack, &around, true, nullptr, decided, OWN_WORKER};
 	struct mesh *mesh;
 	assert_int_equal(hooks->lease(hooks, &around, &input.plan), 0);
 	assert_int_equal(mesher_build(stress->mesher, &input, &mesh), 0);
@@ -124,9 +124,9 @@ static void change_something(struct stress *stress, uint32_t step)
 		stress->probes->settings[0] = test_format("cutaway.height=%d", pos.y + 8);
 		probes_load(stress->probes);
 	} else if (choice < 4) {
-		terrain_rig_reload(rig, NULL);
+		terrain_rig_reload(rig, nullptr);
 	} else if (choice < 10) {
-		probes_extract(stress->probes, step % 16, NULL);
+		probes_extract(stress->probes, step % 16, nullptr);
 	} else if (choice < 16) {
 		world_drop_column(rig->world, column);
 	} else if (choice < 20 || !world_column(rig->world, column)) {
@@ -163,12 +163,12 @@ static void add_probe(struct probes *probes)
 	struct probe_step hide = {
 		VOX_HOOK_VISIBILITY, VOX_OP_HIDE_SET, .everywhere = 1,
 		.argument_from = probe_text(probes, VOX_HOOK_SETUP, VOX_OP_STATE_SET, "dirt")};
-	probe_add(probes, hide, NULL, 0);
+	probe_add(probes, hide, nullptr, 0);
 	struct probe_step light = {VOX_HOOK_VISIBILITY, VOX_OP_SET_SECTION, .everywhere = 1,
 				   .patch = INPUT_WORD(vox_section, value),
 				   .patch_offset =
 					   offsetof(struct vox_section_visibility, min_sky_light)};
-	probe_add(probes, light, NULL, sizeof(struct vox_section_visibility));
+	probe_add(probes, light, nullptr, sizeof(struct vox_section_visibility));
 	struct vox_quad quad = probe_quad(1, 1, 1);
 	probe_add(probes, (struct probe_step){VOX_HOOK_GEOMETRY, VOX_OP_ADD_QUADS, .everywhere = 1},
 		  &quad, sizeof(quad));
@@ -187,7 +187,7 @@ static void nothing_stale_is_ever_uploaded(void **state)
 	probes_load(probes);
 	const char *seed = getenv("STRESS_SEED");
 	struct stress stress = {probes, probes->rig, mesher_create(),
-				.seed = seed ? strtoull(seed, NULL, 10) : 4};
+				.seed = seed ? strtoull(seed, nullptr, 10) : 4};
 	assert_non_null(stress.mesher);
 
 	for (uint32_t step = 0; step < STEPS; step++) {

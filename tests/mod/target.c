@@ -14,7 +14,7 @@ static void set_depth(struct probes *probes, uint32_t depth)
 /* The mod "a" asks for stencil, and logs the width of each candidate. */
 static void ask_for_stencil(struct probes *probes)
 {
-	probe_begin(probes, "a", NULL)->target_needs = VOX_NEED_STENCIL;
+	probe_begin(probes, "a", nullptr)->target_needs = VOX_NEED_STENCIL;
 	set_depth(probes, VOX_DEPTH_STENCIL);
 	probe_report(probes, HOOK, INPUT_WORD(vox_target, width));
 }
@@ -60,7 +60,7 @@ static void row_T2_stencil_is_cleared_and_changes_the_picture(void **state)
 static void row_T2_depth_reads_the_same_with_stencil(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "reader", NULL);
+	probe_begin(probes, "reader", nullptr);
 	fill(probes, (struct vox_style){.reads_depth = 1, .gap = {4, 12}, .gap_alpha = {0, 1}},
 	     9999);
 	struct booth *booth = booth_load(probes);
@@ -104,7 +104,7 @@ static void row_T6_other_capabilities_are_refused(void **state)
 		"raw GPU",      "clear colour", "colour policy", "alpha policy", "an unknown need"};
 	struct probes *probes = *state;
 	for (uint32_t i = 0; i < ARRAY_LEN(names); i++) {
-		probe_begin(probes, test_format("m%u", i), NULL)->target_needs =
+		probe_begin(probes, test_format("m%u", i), nullptr)->target_needs =
 			VOX_NEED_STENCIL | 2U << i;
 		probe_report(probes, HOOK, INPUT_WORD(vox_target, width));
 	}
@@ -153,8 +153,8 @@ static void row_T8_bad_listener_refuses_the_candidate(void **state)
 		{VOX_OP_SET_TARGET, {2}, 4},
 		{VOX_OP_SET_TARGET, {0, 0}, 8},
 		{VOX_OP_SET_TARGET, {VOX_DEPTH_STENCIL}, 4}, /* without declaring the need */
-		{PROBE_PANIC, {0}, 0},
-		{PROBE_TRAP, {0}, 0},
+		{PROBE_PANIC, {}, 0},
+		{PROBE_TRAP, {}, 0},
 	};
 	struct probes *probes = *state;
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
@@ -162,8 +162,8 @@ static void row_T8_bad_listener_refuses_the_candidate(void **state)
 		ask_for_stencil(probes);
 		probe_add(probes,
 			  (struct probe_step){HOOK, VOX_OP_REFRESH, .argument = VOX_REFRESH_TINTS},
-			  NULL, 4);
-		probe_begin(probes, "bad", NULL);
+			  nullptr, 4);
+		probe_begin(probes, "bad", nullptr);
 		struct probe_step bad = {HOOK, cases[i].op,
 					 .only_if = INPUT_WORD(vox_target, width), .equals = 99};
 		probe_add(probes, bad, cases[i].words, cases[i].size);
@@ -227,7 +227,7 @@ static void row_T12_last_valid_write_wins_in_dependency_order(void **state)
 		probe_begin(probes, "last", "first")->target_needs = VOX_NEED_STENCIL;
 		probe_report(probes, HOOK, INPUT_WORD(vox_target, depth));
 		set_depth(probes, last);
-		probe_begin(probes, "first", NULL)->target_needs = VOX_NEED_STENCIL;
+		probe_begin(probes, "first", nullptr)->target_needs = VOX_NEED_STENCIL;
 		probe_report(probes, HOOK, INPUT_WORD(vox_target, depth));
 		set_depth(probes, !last);
 		const struct target_descriptor *target = booth_target(booth_load(probes));

@@ -16,7 +16,7 @@ static void set_cell(struct probes *probes, struct vox_cell_visibility record)
 
 static void mask_cube(struct probes *probes, const char *id, uint8_t faces)
 {
-	probe_begin(probes, id, NULL);
+	probe_begin(probes, id, nullptr);
 	set_cell(probes,
 		 (struct vox_cell_visibility){5, 5, 5, .model = 1, .fluid = 1, .faces = faces});
 }
@@ -72,7 +72,7 @@ static void row_V3_masks_never_force_a_face(void **state)
 static void row_V4_hidden_cube_occludes_nothing(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	set_cell(probes, (struct vox_cell_visibility){.x = 5, .y = 5, .z = 5});
 	set_cell(probes, (struct vox_cell_visibility){.x = 5, .y = 15, .z = 5});
 	assert_int_equal(faces_of(probes, "stone"), 0);
@@ -85,7 +85,7 @@ static void row_V4_hidden_cube_occludes_nothing(void **state)
 static void row_V6_hidden_state_is_read_as_it_is(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	struct probe_step hide = {
 		VOX_HOOK_SETUP, VOX_OP_RECIPE,
 		.patch = probe_text(probes, VOX_HOOK_SETUP, VOX_OP_STATE_SET, "stone")};
@@ -96,7 +96,7 @@ static void row_V6_hidden_state_is_read_as_it_is(void **state)
 	struct probe_step read = {HOOK, VOX_OP_READ_CELLS, VOX_CELL_STATES,
 				  .out_size = 2 * VOX_CELLS,
 				  .report = REPLY_WORD(2 * VOX_CELL(5, 5, 5))};
-	probe_add(probes, read, NULL, 0);
+	probe_add(probes, read, nullptr, 0);
 	assert_int_equal(faces_of(probes, "stone"), 0);
 	assert_int_equal(probe_saw("b", terrain_rig_state(probes->rig, "stone")), 1);
 }
@@ -161,7 +161,7 @@ static void assert_held_job_is_stale(struct terrain_rig *rig, uint32_t faces)
 static void row_V9_old_resources_end_last(void **state)
 {
 	struct terrain_rig *rig = hold_job_of_masked_cube(*state);
-	terrain_rig_reload(rig, NULL);
+	terrain_rig_reload(rig, nullptr);
 	assert_held_job_is_stale(rig, 5);
 }
 
@@ -177,7 +177,7 @@ static void snapshot_has_a_halo_and_no_more(void **state)
 {
 	struct probes *probes = *state;
 	static const int32_t places[][3] = {{16, 5, 5}, {-1, -1, -1}, {17, 5, 5}, {5, -2, 5}};
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	for (size_t i = 0; i < ARRAY_LEN(places); i++) {
 		struct probe_step read = {HOOK, VOX_OP_READ_CELL,
 					  .out_size = sizeof(struct vox_cell)};
@@ -185,12 +185,12 @@ static void snapshot_has_a_halo_and_no_more(void **state)
 		probe_report(probes, HOOK, i < 2 ? REPLY_WORD(0) : result);
 	}
 	struct probe_step match = {HOOK, VOX_OP_MATCH_CELLS, .out_size = VOX_CELLS};
-	probe_begin(probes, "b", NULL);
+	probe_begin(probes, "b", nullptr);
 	match.argument_from = probe_text(probes, VOX_HOOK_SETUP, VOX_OP_STATE_SET, "*");
-	probe_report(probes, HOOK, probe_add(probes, match, NULL, 0));
+	probe_report(probes, HOOK, probe_add(probes, match, nullptr, 0));
 	probe_report(probes, HOOK, INPUT_WORD(vox_section, min_y));
 	terrain_rig_put(probes_rig(probes), (struct block_pos){16, 5, 5}, "gold_block");
-	faces_of(probes, NULL);
+	faces_of(probes, nullptr);
 
 	assert_int_equal(probe_saw("a", terrain_rig_state(probes->rig, "gold_block")), 1);
 	assert_int_equal(probe_saw("a", VOX_STATE_MISSING), 1);
@@ -208,10 +208,11 @@ static void listeners_intersect(void **state)
 	mask_cube(probes, "c", 63);
 	assert_int_equal(faces_of(probes, "stone"), 4);
 
-	probe_begin(probes, "d", NULL);
+	probe_begin(probes, "d", nullptr);
 	hide_section(probes);
-	probe_begin(probes, "e", NULL);
-	probe_send(probes, HOOK, VOX_OP_SET_SECTION, NULL, sizeof(struct vox_section_visibility));
+	probe_begin(probes, "e", nullptr);
+	probe_send(probes, HOOK, VOX_OP_SET_SECTION, nullptr,
+		   sizeof(struct vox_section_visibility));
 	assert_int_equal(faces_of(probes, "stone"), 0);
 }
 
@@ -224,7 +225,7 @@ static void model_and_fluid_are_hidden_apart(void **state)
 	assert_true(dry_faces > 0 && fluid_faces > 0);
 	for (uint8_t model = 0; model < 2; model++) {
 		probes_clear(probes);
-		probe_begin(probes, "a", NULL);
+		probe_begin(probes, "a", nullptr);
 		set_cell(probes, (struct vox_cell_visibility){5, 5, 5, model, !model, .faces = 63});
 		assert_int_equal(faces_of(probes, wet), model ? dry_faces : fluid_faces);
 	}
@@ -244,18 +245,18 @@ static void row_V11_bad_answer_is_refused_whole(void **state)
 		 8,
 		 "faces of vox_cell_visibility is out"},
 		{VOX_OP_SET_CELLS, 0, {5, 5, 5}, 8, "5,5,5 has two records"},
-		{VOX_OP_SET_CELLS, 0, {0}, 4097 * 8, "4097 items"},
+		{VOX_OP_SET_CELLS, 0, {}, 4097 * 8, "4097 items"},
 		{VOX_OP_SET_CELLS, 0, {16}, 8, "x of vox_cell_visibility"},
 		{VOX_OP_SET_CELLS, 0, {1, 1, 1, 2}, 8, "model of"},
-		{VOX_OP_SET_CELLS, 0, {0}, 7, "partial"},
+		{VOX_OP_SET_CELLS, 0, {}, 7, "partial"},
 		{VOX_OP_SET_SECTION, 0, {2}, 8, "tag of"},
-		{VOX_OP_HIDE_SET, 0x10000, {0}, 0, "unknown or stale"},
-		{VOX_OP_STATE_NAME, 60000, {0}, 0, "unknown"},
-		{VOX_OP_ADD_QUADS, 0, {0}, 0, "may not be called there"},
-		{999, 0, {0}, 0, "newer voxkiosk"},
-		{PROBE_WILD_BUFFER, 0, {0}, 0, "outside its memory"},
-		{PROBE_PANIC, 0, {0}, 0, "panic: on purpose"},
-		{PROBE_TRAP, 0, {0}, 0, "listener is off"},
+		{VOX_OP_HIDE_SET, 0x10000, {}, 0, "unknown or stale"},
+		{VOX_OP_STATE_NAME, 60000, {}, 0, "unknown"},
+		{VOX_OP_ADD_QUADS, 0, {}, 0, "may not be called there"},
+		{999, 0, {}, 0, "newer voxkiosk"},
+		{PROBE_WILD_BUFFER, 0, {}, 0, "outside its memory"},
+		{PROBE_PANIC, 0, {}, 0, "panic: on purpose"},
+		{PROBE_TRAP, 0, {}, 0, "listener is off"},
 	};
 	struct probes *probes = *state;
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
@@ -263,7 +264,7 @@ static void row_V11_bad_answer_is_refused_whole(void **state)
 		mask_cube(probes, "a", 0);
 		probe_add(probes,
 			  (struct probe_step){HOOK, cases[i].op, .argument = cases[i].argument},
-			  cases[i].size <= 8 ? cases[i].data : NULL, cases[i].size);
+			  cases[i].size <= 8 ? cases[i].data : nullptr, cases[i].size);
 		assert_int_equal(faces_of(probes, "stone"), 6);
 		assert_int_equal(faces_after_write(probes, cube, "dirt"), 6);
 		assert_int_equal(test_log_count(cases[i].message), 1);
@@ -278,7 +279,7 @@ static void row_V11_all_4096_records_are_taken(void **state)
 		records[i] = (struct vox_cell_visibility){i & 15, i >> 4 & 15, (uint8_t)(i >> 8),
 							  1,      1,           .faces = 1};
 	}
-	probe_begin(*state, "a", NULL);
+	probe_begin(*state, "a", nullptr);
 	probe_send(*state, HOOK, VOX_OP_SET_CELLS, records, sizeof(records));
 	assert_int_equal(faces_of(*state, "stone"), 1);
 }
@@ -289,13 +290,13 @@ static void fault_undoes_earlier_answers_and_spares_others(void **state)
 	mask_cube(probes, "a", 0);
 	struct probe_step trap = {HOOK, PROBE_TRAP, .everywhere = 1,
 				  .only_if = INPUT_WORD(vox_section, x), .equals = 4};
-	probe_add(probes, trap, NULL, 0);
+	probe_add(probes, trap, nullptr, 0);
 	struct vox_quad quad = probe_quad(1, 1, 1);
 	probe_send(probes, VOX_HOOK_GEOMETRY, VOX_OP_ADD_QUADS, &quad, sizeof(quad));
 	mask_cube(probes, "b", 61);
 	assert_int_equal(faces_of(probes, "stone"), 1);
 
-	terrain_rig_put(probes->rig, (struct block_pos){64, 0, 0}, NULL);
+	terrain_rig_put(probes->rig, (struct block_pos){64, 0, 0}, nullptr);
 	terrain_rig_settle(probes->rig);
 	assert_int_equal(terrain_rig_faces(probes->rig, origin), 5 + 1);
 	assert_int_equal(test_log_count("mod a:"), 1);
@@ -304,16 +305,16 @@ static void fault_undoes_earlier_answers_and_spares_others(void **state)
 static void refresh_decides_again(void **state)
 {
 	struct probes *probes = *state;
-	probe_begin(probes, "a", NULL);
+	probe_begin(probes, "a", nullptr);
 	probe_refresh(probes, VOX_REFRESH_VISIBILITY);
 	struct probe_step tag = {HOOK, VOX_OP_SET_SECTION, .patch = INPUT_WORD(vox_section, value)};
-	probe_add(probes, tag, NULL, sizeof(struct vox_section_visibility));
+	probe_add(probes, tag, nullptr, sizeof(struct vox_section_visibility));
 	assert_int_equal(faces_of(probes, "stone"), 6);
 	uint64_t calls = mod_host_call_count(probes->host);
 	terrain_rig_settle(probes->rig);
 	assert_int_equal(mod_host_call_count(probes->host), calls);
 
-	probes_extract(probes, VOX_HIDE_TERRAIN, NULL);
+	probes_extract(probes, VOX_HIDE_TERRAIN, nullptr);
 	terrain_rig_settle(probes->rig);
 	assert_int_equal(terrain_rig_faces(probes->rig, origin), 0);
 }
@@ -345,8 +346,8 @@ static void row_V13_no_subscribers(void **state)
 	terrain_rig_put(plain, cube, "stone");
 	terrain_rig_settle(plain);
 
-	probe_begin(probes, "a", NULL);
-	probe_send(probes, VOX_HOOK_DRAW, PROBE_NOTHING, NULL, 0);
+	probe_begin(probes, "a", nullptr);
+	probe_send(probes, VOX_HOOK_DRAW, PROBE_NOTHING, nullptr, 0);
 	faces_of(probes, "stone");
 	uint64_t calls = mod_host_call_count(probes->host);
 	assert_null(terrain_hooks(probes->rig->terrain));
@@ -364,7 +365,7 @@ static void row_V12_kinds_agree(void **state)
 	for (size_t kind = 0; kind < 2; kind++) {
 		struct vox_cell_visibility records[1024];
 		uint64_t seed = 12;
-		terrain_rig_put(probes_rig(both[kind]), cube, NULL);
+		terrain_rig_put(probes_rig(both[kind]), cube, nullptr);
 		for (uint32_t i = 0; i < ARRAY_LEN(records); i++) {
 			records[i] = (struct vox_cell_visibility){
 				i & 15,
@@ -378,7 +379,7 @@ static void row_V12_kinds_agree(void **state)
 				(struct block_pos){records[i].x, records[i].y, records[i].z},
 				test_random(&seed, 5) ? "stone" : "glass");
 		}
-		probe_begin(both[kind], "a", NULL);
+		probe_begin(both[kind], "a", nullptr);
 		probe_send(both[kind], HOOK, VOX_OP_SET_CELLS, records, sizeof(records));
 		probes_load(both[kind]);
 		terrain_rig_settle(both[kind]->rig);

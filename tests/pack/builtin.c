@@ -12,11 +12,10 @@ static bool is_shown(const struct block *block)
 	return block->part_count > 0 || block->fluid || block->flags & BLOCK_ENTITY_DRAWN;
 }
 
-static void every_block_is_drawn(void **state)
+static void every_block_is_drawn(void **)
 {
-	(void)state;
-	struct pack *pack = test_pack_open(NULL);
-	struct arena arena = {0};
+	struct pack *pack = test_pack_open(nullptr);
+	struct arena arena = {};
 	struct table names;
 	assert_int_equal(table_load(&names, &arena, "data/default-states.tsv"), 0);
 	test_log_clear();
@@ -37,10 +36,9 @@ static void every_block_is_drawn(void **state)
 	test_pack_close(pack);
 }
 
-static void font_covers_latin(void **state)
+static void font_covers_latin(void **)
 {
-	(void)state;
-	struct pack *pack = test_pack_open(NULL);
+	struct pack *pack = test_pack_open(nullptr);
 	const struct glyph *missing = pack_glyph(pack, 0x4e00);
 	for (uint32_t code = ' '; code <= 0xff; code = code == '~' ? 0xa0 : code + 1) {
 		const struct glyph *glyph = pack_glyph(pack, code);
@@ -74,7 +72,7 @@ static void find_middle(struct pack *pack, const struct block *block, float midd
 	}
 }
 
-/* NULL if the two could stand for each other. */
+/* nullptr if the two could stand for each other. */
 static const char *difference(struct pack *ours, struct pack *games, const char *text)
 {
 	const struct block *our = test_pack_state(ours, text);
@@ -94,7 +92,7 @@ static const char *difference(struct pack *ours, struct pack *games, const char 
 						 ":calibrated_sculk_sensor["};
 	for (size_t i = 0; i < ARRAY_LEN(simplified); i++) {
 		if (strstr(text, simplified[i])) {
-			return NULL;
+			return nullptr;
 		}
 	}
 	float our_middle[3];
@@ -106,18 +104,17 @@ static const char *difference(struct pack *ours, struct pack *games, const char 
 			return "lies elsewhere in its cell";
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
-static void shapes_are_like_the_games(void **state)
+static void shapes_are_like_the_games(void **)
 {
-	(void)state;
-	struct pack *games = test_pack_open(test_fixture("client.jar"), NULL);
-	struct pack *ours = test_pack_open(NULL);
+	struct pack *games = test_pack_open(test_fixture("client.jar"), nullptr);
+	struct pack *ours = test_pack_open(nullptr);
 	struct states *states = states_create();
 	test_read_states(states, "debug-1.18");
 	test_read_states(states, "blocks-1.20");
-	struct arena arena = {0};
+	struct arena arena = {};
 	struct table names;
 	assert_int_equal(table_load(&names, &arena, "data/default-states.tsv"), 0);
 	for (size_t i = 0; i < names.count; i++) {

@@ -14,7 +14,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define CAP_BYTES (128 * MIB)
+constexpr size_t CAP_BYTES = 128 * MIB;
 
 #define MODEL "assets/test/models/b.json"
 #define BLOCKSTATE "assets/test/blockstates/b.json"
@@ -33,12 +33,12 @@ static void assert_refused(const char *path, const char *message)
 {
 	test_log_clear();
 	test_cap(CAP_BYTES);
-	struct pack *pack = test_pack_open(path, NULL);
+	struct pack *pack = test_pack_open(path, nullptr);
 	test_pack_state(pack, "test:b");
 	pack_glyph(pack, 'a');
 	assert_null(test_pack_state(pack, "stone")->problem);
 	test_pack_close(pack);
-	test_uncap(NULL);
+	test_uncap(nullptr);
 	if (test_log_count(message) != 1) {
 		fail_msg("not logged once: %s", message);
 	}
@@ -53,16 +53,15 @@ static const char *repeated(const char *text, size_t count)
 	return test_format("%s%s%s", half, half, count % 2 ? text : "");
 }
 
-static void json_past_a_limit(void **state)
+static void json_past_a_limit(void **)
 {
-	(void)state;
 	static const struct {
 		const char *path, *before, *item;
 		size_t count;
 		const char *after, *message;
 	} cases[] = {
 		{MODEL, "{'elements':[", "{},", 8192, "{}]}", "limit of 8192 elements"},
-		{MODEL, "{'elements':[", "{},", 2000000, "{}]}", "limit of 1000000 values"},
+		{MODEL, "{'elements':[", "{},", 2'000'000, "{}]}", "limit of 1000000 values"},
 		{MODEL, "{'a':", "[", 500000, "", "nested over the limit of 2048"},
 		{BLOCKSTATE, "{'multipart':[", "{},", 256, "{}]}", "limit of 256 parts"},
 		{BLOCKSTATE, "{'variants':{'':[", "{'model':'test:b'},", 1025, "{}]}}",
@@ -89,9 +88,8 @@ static void json_past_a_limit(void **state)
 	}
 }
 
-static void conditions_and_faces_past_a_limit(void **state)
+static void conditions_and_faces_past_a_limit(void **)
 {
-	(void)state;
 	const char *folder = pack_with_a_cube();
 	test_pack_json(folder, BLOCKSTATE,
 		       test_format("{'multipart':[{'when':%s{}%s}]}", repeated("{'OR':[", 40),
@@ -108,9 +106,8 @@ static void conditions_and_faces_past_a_limit(void **state)
 	assert_refused(folder, "65536 faces a state");
 }
 
-static void parents_and_references_that_never_end(void **state)
+static void parents_and_references_that_never_end(void **)
 {
-	(void)state;
 	const char *folder = pack_with_a_cube();
 	test_pack_json(folder, "assets/test/models/c.json", "{'parent':'test:b'}");
 	test_pack_json(folder, MODEL, "{'parent':'test:c'}");
@@ -120,9 +117,8 @@ static void parents_and_references_that_never_end(void **state)
 	assert_refused(folder, "loops, or is over the limit of 64 references");
 }
 
-static void files_too_large_are_not_read(void **state)
+static void files_too_large_are_not_read(void **)
 {
-	(void)state;
 	const char *folder = pack_with_a_cube();
 	assert_int_equal(truncate(test_format("%s/" TEXTURE, folder), 1024 * MIB), 0);
 	assert_refused(folder, "a.png is passed over: over the limit of 64 MiB");
@@ -133,9 +129,8 @@ static void files_too_large_are_not_read(void **state)
 		       "b.json is passed over: over the limit of 16 MiB");
 }
 
-static void a_picture_too_large_is_not_decoded(void **state)
+static void a_picture_too_large_is_not_decoded(void **)
 {
-	(void)state;
 	const char *folder = pack_with_a_cube();
 	const char *path = test_format("%s/" TEXTURE, folder);
 	char *png;
@@ -150,7 +145,7 @@ static void a_picture_too_large_is_not_decoded(void **state)
 	memcpy(png + 16, (uint32_t[]){htobe32(8192)}, 4);
 	test_write(path, png, size);
 	free(png);
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	test_cap(CAP_BYTES);
 	for (int attempt = 0; attempt < 3; attempt++) {
 		test_pack_state(pack, "test:b");
@@ -162,11 +157,10 @@ static void a_picture_too_large_is_not_decoded(void **state)
 }
 
 /* Really decoding 2 GiB would take too long, so the count is set. */
-static void totals_past_a_limit(void **state)
+static void totals_past_a_limit(void **)
 {
-	(void)state;
-	struct pack *pack = test_pack_open(pack_with_a_cube(), NULL);
-	struct quad_shape shape = {0};
+	struct pack *pack = test_pack_open(pack_with_a_cube(), nullptr);
+	struct quad_shape shape = {};
 	while (pack_add_shape(pack, &shape) >= 0) {
 		shape.color++;
 	}
@@ -178,9 +172,8 @@ static void totals_past_a_limit(void **state)
 	test_pack_close(pack);
 }
 
-static void too_many_packs_and_folders(void **state)
+static void too_many_packs_and_folders(void **)
 {
-	(void)state;
 	const char *paths[1024];
 	paths[0] = pack_with_a_cube();
 	for (size_t i = 1; i < ARRAY_LEN(paths); i++) {

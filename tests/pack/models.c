@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define ALL_FACES 0x3f
+constexpr int ALL_FACES = 0x3f;
 #define CUBE(texture) "{'parent':'block/cube_all','textures':{'all':" texture "}}"
 
 static const char *textured_pack(void)
@@ -43,9 +43,8 @@ static const char *corners(struct pack *pack, const struct model_quad *quad)
 	return text;
 }
 
-static void faces_are_placed_turned_and_mapped(void **state)
+static void faces_are_placed_turned_and_mapped(void **)
 {
-	(void)state;
 	static const struct {
 		const char *face, *face_fields, *element_fields, *variant_fields, *corners;
 		enum face facing;
@@ -80,7 +79,7 @@ static void faces_are_placed_turned_and_mapped(void **state)
 			       test_format("{'variants':{'':{'model':'test:%zu'%s}}}", i,
 					   cases[i].variant_fields));
 	}
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const struct model_quad *quad = model_of(pack, test_format("test:%zu", i))->quads;
 		assert_string_equal(corners(pack, quad), cases[i].corners);
@@ -91,9 +90,8 @@ static void faces_are_placed_turned_and_mapped(void **state)
 	test_pack_close(pack);
 }
 
-static void fault_texture_entry_is_an_object(void **state)
+static void fault_texture_entry_is_an_object(void **)
 {
-	(void)state;
 	static const struct {
 		const char *model;
 		enum layer layer;
@@ -107,7 +105,7 @@ static void fault_texture_entry_is_an_object(void **state)
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const char *folder = textured_pack();
 		test_pack_block(folder, "b", cases[i].model);
-		struct pack *pack = test_pack_open(folder, NULL);
+		struct pack *pack = test_pack_open(folder, nullptr);
 		const struct block *block = test_pack_state(pack, "test:b");
 		assert_true(block->flags & BLOCK_CUBE);
 		assert_int_equal(block->full_faces, cases[i].layer == LAYER_SOLID ? ALL_FACES : 0);
@@ -120,9 +118,8 @@ static void fault_texture_entry_is_an_object(void **state)
 	}
 }
 
-static void faces_are_judged_by_the_texels_that_they_show(void **state)
+static void faces_are_judged_by_the_texels_that_they_show(void **)
 {
-	(void)state;
 	const char *folder = textured_pack();
 	test_pack_block(
 		folder, "b",
@@ -131,7 +128,7 @@ static void faces_are_judged_by_the_texels_that_they_show(void **state)
 			 "'north':{'texture':'#h','uv':[8,0,16,16]},'south':{'texture':'#t'}}},"
 			 "{'from':[0,0,0],'to':[1,1,1],'shade_direction_override':'west',"
 			 "'faces':{'up':{'texture':'#unknown'}}}"));
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	const struct model *model = model_of(pack, "test:b");
 	assert_int_equal(model->quad_count, 4);
 	assert_int_equal(model->quads[0].layer, LAYER_SOLID);
@@ -147,16 +144,15 @@ static void faces_are_judged_by_the_texels_that_they_show(void **state)
 	test_pack_close(pack);
 }
 
-static void a_coincident_face_becomes_an_overlay(void **state)
+static void a_coincident_face_becomes_an_overlay(void **)
 {
-	(void)state;
 	const char *folder = textured_pack();
 	test_pack_block(
 		folder, "b",
 		elements("{'from':[0,0,0],'to':[16,16,16],'faces':{'west':{'texture':'#t'}}},"
 			 "{'from':[0,0,0],'to':[16,16,16],'faces':{'west':{'texture':'#h','"
 			 "tintindex':0}}}"));
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	const struct model *model = model_of(pack, "test:b");
 	assert_int_equal(model->quad_count, 1);
 	assert_int_equal(model->quads->flags,
@@ -166,9 +162,8 @@ static void a_coincident_face_becomes_an_overlay(void **state)
 	test_pack_close(pack);
 }
 
-static void conditions_choose_parts(void **state)
+static void conditions_choose_parts(void **)
 {
-	(void)state;
 	static const struct {
 		const char *when;
 		bool holds;
@@ -191,7 +186,7 @@ static void conditions_choose_parts(void **state)
 			       test_format("{'multipart':[{'when':%s,'apply':{'model':'test:m'}}]}",
 					   cases[i].when));
 	}
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const struct block *block =
 			test_pack_state(pack, test_format("test:%zu[a=low,b=true,n=3]", i));
@@ -201,9 +196,8 @@ static void conditions_choose_parts(void **state)
 	test_pack_close(pack);
 }
 
-static void a_choice_covers_what_all_its_models_cover(void **state)
+static void a_choice_covers_what_all_its_models_cover(void **)
 {
-	(void)state;
 	const char *folder = textured_pack();
 	test_pack_block(folder, "solid", CUBE("'test:solid'"));
 	test_pack_block(folder, "holed", CUBE("'test:holed'"));
@@ -211,7 +205,7 @@ static void a_choice_covers_what_all_its_models_cover(void **state)
 		       "{'variants':{'a=1':[{'model':'test:solid','weight':3},{'model':'test:solid'"
 		       ",'y':90}],"
 		       "'a=2':[{'model':'test:solid'},{'model':'test:holed'}]}}");
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	const struct block *block = test_pack_state(pack, "test:b[a=1,other=0]");
 	assert_int_equal(block->parts[0].total_weight, 4);
 	assert_int_equal(block->full_faces, ALL_FACES);
@@ -219,20 +213,19 @@ static void a_choice_covers_what_all_its_models_cover(void **state)
 	test_pack_close(pack);
 }
 
-static void a_broken_file_costs_only_its_block(void **state)
+static void a_broken_file_costs_only_its_block(void **)
 {
-	(void)state;
 	const struct {
 		const char *model, *blockstate, *problem;
 	} cases[] = {
-		{"{'parent':", NULL, "b.json: missing or unreadable"},
-		{"{'parent':'test:absent'}", NULL, "absent.json: missing"},
-		{"{'parent':'test:b'}", NULL, "parents loop"},
-		{"{'loader':'forge:obj'}", NULL, "model loader"},
-		{CUBE("'test:absent'"), NULL, "test:absent is missing"},
-		{CUBE("'#all'"), NULL, "names no texture, loops"},
-		{elements("{'from':[0,0],'to':[1,1,1]}"), NULL, "three numbers"},
-		{elements("{'from':[0,0,0],'to':[1e6,1,1]}"), NULL, "limit of 16 blocks"},
+		{"{'parent':", nullptr, "b.json: missing or unreadable"},
+		{"{'parent':'test:absent'}", nullptr, "absent.json: missing"},
+		{"{'parent':'test:b'}", nullptr, "parents loop"},
+		{"{'loader':'forge:obj'}", nullptr, "model loader"},
+		{CUBE("'test:absent'"), nullptr, "test:absent is missing"},
+		{CUBE("'#all'"), nullptr, "names no texture, loops"},
+		{elements("{'from':[0,0],'to':[1,1,1]}"), nullptr, "three numbers"},
+		{elements("{'from':[0,0,0],'to':[1e6,1,1]}"), nullptr, "limit of 16 blocks"},
 		{"{}", "[", "unreadable"},
 		{"{}", "{'variants':{'a=1':{'model':'test:b'}}}", "no variant"},
 		{"{}", "{'variants':{'':[]}}", "no model"},
@@ -245,7 +238,7 @@ static void a_broken_file_costs_only_its_block(void **state)
 			test_pack_json(folder, "assets/test/blockstates/b.json",
 				       cases[i].blockstate);
 		}
-		struct pack *pack = test_pack_open(folder, NULL);
+		struct pack *pack = test_pack_open(folder, nullptr);
 		test_log_clear();
 		const struct block *block = test_pack_state(pack, "test:b");
 		assert_int_equal(block->flags & (BLOCK_PLACEHOLDER | BLOCK_OPAQUE),
@@ -260,9 +253,8 @@ static void a_broken_file_costs_only_its_block(void **state)
 	}
 }
 
-static void a_block_entity_draws_only_where_the_pack_does_not(void **state)
+static void a_block_entity_draws_only_where_the_pack_does_not(void **)
 {
-	(void)state;
 	const char *folder = textured_pack();
 	test_pack_block(folder, "empty", "{'textures':{'particle':'test:solid'}}");
 	test_pack_block(folder, "cube", CUBE("'test:solid'"));
@@ -270,7 +262,7 @@ static void a_block_entity_draws_only_where_the_pack_does_not(void **state)
 		       "{'variants':{'':{'model':'test:empty'}}}");
 	test_pack_json(folder, "assets/minecraft/blockstates/red_bed.json",
 		       "{'variants':{'':{'model':'test:cube'}}}");
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	assert_int_equal(test_pack_state(pack, "chest")->part_count, 0);
 	assert_true(test_pack_state(pack, "chest")->flags & BLOCK_ENTITY_DRAWN);
 	assert_false(test_pack_state(pack, "red_bed")->flags & BLOCK_ENTITY_DRAWN);

@@ -6,12 +6,12 @@
 #include <endian.h>
 #include <string.h>
 
-#define RED 0xff0000ff
-#define GREEN 0x00ff00ff
-#define BLUE 0x0000ffff
-#define WHITE 0xffffffff
-#define SIDE 32
-#define CHAIN_TEXELS ((SIDE * SIDE * 4 - 1) / 3)
+constexpr unsigned RED = 0xff0000ff;
+constexpr int GREEN = 0x00ff00ff;
+constexpr int BLUE = 0x0000ffff;
+constexpr unsigned WHITE = 0xffffffff;
+constexpr int SIDE = 32;
+constexpr int CHAIN_TEXELS = (SIDE * SIDE * 4 - 1) / 3;
 
 static void mipmaps(struct pack *pack, const char *name, int64_t tick,
 		    uint32_t colors[CHAIN_TEXELS])
@@ -25,9 +25,8 @@ static void mipmaps(struct pack *pack, const char *name, int64_t tick,
 	}
 }
 
-static void fault_mipmaps_bleed_or_darken(void **state)
+static void fault_mipmaps_bleed_or_darken(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	uint32_t leaves[SIDE * SIDE];
 	uint64_t seed = 1;
@@ -37,7 +36,7 @@ static void fault_mipmaps_bleed_or_darken(void **state)
 	test_pack_texture(folder, "leaves", SIDE, SIDE, leaves);
 	test_pack_texture(folder, "frames", 1, 2, (uint32_t[]){RED, BLUE});
 	test_pack_json(folder, "assets/test/textures/frames.png.mcmeta", "{'animation':{}}");
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	uint32_t colors[CHAIN_TEXELS];
 	mipmaps(pack, "test:frames", 0, colors);
 	for (size_t i = 0; i < CHAIN_TEXELS; i++) {
@@ -58,9 +57,8 @@ static void fault_mipmaps_bleed_or_darken(void **state)
 	test_pack_close(pack);
 }
 
-static void animations_follow_their_frames(void **state)
+static void animations_follow_their_frames(void **)
 {
-	(void)state;
 	static const struct {
 		const char *animation;
 		uint32_t colors[5];
@@ -77,7 +75,7 @@ static void animations_follow_their_frames(void **state)
 		test_pack_texture(folder, "a", 1, 3, (uint32_t[]){RED, GREEN, BLUE});
 		test_pack_json(folder, "assets/test/textures/a.png.mcmeta",
 			       test_format("{'animation':%s}", cases[i].animation));
-		struct pack *pack = test_pack_open(folder, NULL);
+		struct pack *pack = test_pack_open(folder, nullptr);
 		uint16_t sprite = pack_sprite(pack, "test:a");
 		for (int64_t tick = 0; tick < 5; tick++) {
 			uint32_t colors[CHAIN_TEXELS];
@@ -92,40 +90,37 @@ static void animations_follow_their_frames(void **state)
 	}
 }
 
-static void a_lower_packs_animation_does_not_apply(void **state)
+static void a_lower_packs_animation_does_not_apply(void **)
 {
-	(void)state;
 	const char *folders[] = {test_folder(), test_folder()};
 	test_pack_json(folders[0], "assets/test/textures/a.png.mcmeta", "{'animation':{}}");
 	test_pack_texture(folders[1], "a", 1, 3, (uint32_t[]){RED, GREEN, BLUE});
-	struct pack *pack = test_pack_open(folders[0], folders[1], NULL);
+	struct pack *pack = test_pack_open(folders[0], folders[1], nullptr);
 	assert_int_equal(pack_sprite_phase(pack, pack_sprite(pack, "test:a"), 1), 0);
 	assert_int_equal(pack_sprite_side(pack, pack_sprite(pack, "test:a")), 4);
 	test_pack_close(pack);
 }
 
-static void a_broken_animation_takes_its_frames_with_it(void **state)
+static void a_broken_animation_takes_its_frames_with_it(void **)
 {
-	(void)state;
 	const char *folders[] = {test_folder(), test_folder()};
 	test_pack_plain(folders[0], "a", WHITE);
 	test_pack_texture(folders[1], "a", 1, 3, (uint32_t[]){RED, GREEN, BLUE});
 	test_pack_json(folders[1], "assets/test/textures/a.png.mcmeta", "{'animation':");
-	struct pack *pack = test_pack_open(folders[0], folders[1], NULL);
+	struct pack *pack = test_pack_open(folders[0], folders[1], nullptr);
 	assert_int_equal(test_pack_color(pack, "test:a"), WHITE);
 	test_pack_close(pack);
 }
 
-static void soft_edges_are_cut_from_foliage_only(void **state)
+static void soft_edges_are_cut_from_foliage_only(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	const uint32_t soft[] = {RED, RED, RED, 0xff000090, 0};
 	test_pack_texture(folder, "leaves", 5, 1, soft);
 	test_pack_texture(folder, "window", 5, 1, soft);
 	test_pack_texture(folder, "vine", 3, 1, (uint32_t[]){0xff000090, 0xff000090, 0});
 	test_pack_plain(folder, "rock", 0xff0000fe);
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:leaves")), LAYER_CUTOUT);
 	assert_int_equal(pack_sprite_layer(pack, pack_sprite(pack, "test:window")),
 			 LAYER_TRANSLUCENT);
@@ -135,9 +130,8 @@ static void soft_edges_are_cut_from_foliage_only(void **state)
 	test_pack_close(pack);
 }
 
-static void atlas_sources_make_sprites(void **state)
+static void atlas_sources_make_sprites(void **)
 {
-	(void)state;
 	const char *lower = test_folder();
 	const char *folder = test_folder();
 	test_pack_plain(folder, "deep/red", RED);
@@ -156,7 +150,7 @@ static void atlas_sources_make_sprites(void **state)
 		"{'sprite':'test:beyond','x':4,'y':0,'width':2,'height':1}]},"
 		"{'type':'paletted_permutations','textures':['test:deep/red'],"
 		"'palette_key':'test:sheet','permutations':{'pale':'test:swapped'}}]}");
-	struct pack *pack = test_pack_open(lower, folder, NULL);
+	struct pack *pack = test_pack_open(lower, folder, nullptr);
 	assert_int_equal(test_pack_color(pack, "test:low"), GREEN);
 	assert_int_equal(test_pack_color(pack, "test:p/red"), RED);
 	assert_int_equal(test_pack_color(pack, "test:part"), BLUE);
@@ -166,14 +160,13 @@ static void atlas_sources_make_sprites(void **state)
 	test_pack_close(pack);
 }
 
-static void sprites_past_the_limit_are_placeholders(void **state)
+static void sprites_past_the_limit_are_placeholders(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	for (int i = 0; i < SPRITE_LIMIT; i++) {
 		test_pack_plain(folder, test_format("%d", i), RED);
 	}
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	test_log_clear();
 	for (int i = 0; i < SPRITE_LIMIT; i++) {
 		assert_true(pack_sprite(pack, test_format("test:%d", i)) < SPRITE_LIMIT);
@@ -182,9 +175,8 @@ static void sprites_past_the_limit_are_placeholders(void **state)
 	test_pack_close(pack);
 }
 
-static void font_providers_give_glyphs(void **state)
+static void font_providers_give_glyphs(void **)
 {
-	(void)state;
 	const char *folder = test_folder();
 	test_pack_texture(folder, "glyphs", 6, 2,
 			  (uint32_t[]){WHITE, 0, 0, 0, 0, 0, 0, 0, 0, 0, WHITE, 0});
@@ -196,7 +188,7 @@ static void font_providers_give_glyphs(void **state)
 		folder, "assets/test/font/more.json",
 		"{'providers':[{'type':'bitmap','file':'test:glyphs.png','height':4,'ascent':3,"
 		"'chars':['\\u0000\\ud83d\\ude00']}]}");
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	const struct glyph *glyph = pack_glyph(pack, 0x1f600);
 	assert_ptr_equal(glyph->image, pack_image(pack, "test:glyphs"));
 	assert_int_equal(glyph->x, 3);

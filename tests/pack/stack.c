@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RED 0xff0000ff
-#define GREEN 0x00ff00ff
-#define BLUE 0x0000ffff
+constexpr unsigned RED = 0xff0000ff;
+constexpr int GREEN = 0x00ff00ff;
+constexpr int BLUE = 0x0000ffff;
 #define CUBE "{'parent':'block/cube_all','textures':{'all':'test:a'}}"
 
 static const char *pack_of(uint32_t color)
@@ -23,7 +23,7 @@ static const char *pack_of(uint32_t color)
 
 static uint32_t color_in(const char *lower, const char *upper)
 {
-	struct pack *pack = test_pack_open(lower, upper, NULL);
+	struct pack *pack = test_pack_open(lower, upper, nullptr);
 	uint32_t color = pack_image(pack, "test:a") ? test_pack_color(pack, "test:a") : 0;
 	test_pack_close(pack);
 	return color;
@@ -39,9 +39,8 @@ static const char *write_jar(const char *path, uint32_t color, const char *versi
 	return test_pack_zip(path, folder, "");
 }
 
-static void later_packs_win_unless_broken(void **state)
+static void later_packs_win_unless_broken(void **)
 {
-	(void)state;
 	const char *upper = pack_of(GREEN);
 	assert_int_equal(color_in(pack_of(RED), upper), GREEN);
 	test_write_text(test_format("%s/assets/test/textures/a.png", upper), "not a picture");
@@ -50,9 +49,8 @@ static void later_packs_win_unless_broken(void **state)
 	assert_int_equal(test_log_count("assets/test/textures/a.png is passed over"), 1);
 }
 
-static void fault_zip_with_an_extra_top_folder(void **state)
+static void fault_zip_with_an_extra_top_folder(void **)
 {
-	(void)state;
 	const char *outer = test_folder();
 	const char *inner = test_format("%s/p", outer);
 	test_pack_plain(inner, "a", RED);
@@ -61,31 +59,29 @@ static void fault_zip_with_an_extra_top_folder(void **state)
 	test_pack_json(outer, "__MACOSX/assets/._x", "");
 	test_log_clear();
 	assert_int_equal(
-		color_in(test_pack_zip(test_format("%s/p.zip", test_folder()), outer, ""), NULL),
+		color_in(test_pack_zip(test_format("%s/p.zip", test_folder()), outer, ""), nullptr),
 		RED);
-	assert_int_equal(color_in(outer, NULL), RED);
+	assert_int_equal(color_in(outer, nullptr), RED);
 	assert_int_equal(test_log_count("using the pack in its folder p/"), 2);
 }
 
-static void files_as_windows_saves_them(void **state)
+static void files_as_windows_saves_them(void **)
 {
-	(void)state;
 	const char *folder = pack_of(RED);
 	test_pack_block(folder, "b",
 			"\xef\xbb\xbf{\r\n'parent':'Block/"
 			"Cube_All',\r\n'textures':{'all':'Test:A'}}\r\n\x1a");
 	const char *zip = test_pack_zip(test_format("%s/My Pack.ZIP", test_folder()),
 					test_format("%s/assets/test", folder), "Assets\\Test\\");
-	struct pack *pack = test_pack_open(zip, NULL);
+	struct pack *pack = test_pack_open(zip, nullptr);
 	assert_true(test_pack_state(pack, "test:b")->flags & BLOCK_OPAQUE);
 	assert_string_equal(pack_path(pack, 0), zip);
 	assert_null(pack_path(pack, 1));
 	test_pack_close(pack);
 }
 
-static void what_is_no_pack_is_refused_by_name(void **state)
+static void what_is_no_pack_is_refused_by_name(void **)
 {
-	(void)state;
 	static const struct {
 		const char *files[2], *path, *message;
 	} cases[] = {
@@ -114,9 +110,8 @@ static void what_is_no_pack_is_refused_by_name(void **state)
 	states_destroy(states);
 }
 
-static void overlays_follow_the_jars_format(void **state)
+static void overlays_follow_the_jars_format(void **)
 {
-	(void)state;
 	static const struct {
 		const char *version, *range;
 		bool applies;
@@ -144,9 +139,8 @@ static void overlays_follow_the_jars_format(void **state)
 	}
 }
 
-static void filters_hide_lower_files(void **state)
+static void filters_hide_lower_files(void **)
 {
-	(void)state;
 	static const struct {
 		const char *filter;
 		uint32_t color;
@@ -167,9 +161,8 @@ static void filters_hide_lower_files(void **state)
 	}
 }
 
-static void paths_cannot_leave_the_pack(void **state)
+static void paths_cannot_leave_the_pack(void **)
 {
-	(void)state;
 	const char *outside = pack_of(RED);
 	const char *folder = test_format("%s/pack", outside);
 	test_pack_plain(folder, "own", GREEN);
@@ -181,7 +174,7 @@ static void paths_cannot_leave_the_pack(void **state)
 		symlink("../../../../assets/test/textures", test_format("%s/far", textures)), 0);
 	assert_int_equal(symlink("own.png", test_format("%s/in.png", textures)), 0);
 	assert_int_equal(mkfifo(test_format("%s/pipe.png", textures), 0600), 0);
-	struct pack *pack = test_pack_open(folder, NULL);
+	struct pack *pack = test_pack_open(folder, nullptr);
 	assert_null(pack_image(pack, "test:../../../../assets/test/textures/a"));
 	assert_null(pack_image(pack, "test:out"));
 	assert_null(pack_image(pack, "test:far/a"));
@@ -190,9 +183,8 @@ static void paths_cannot_leave_the_pack(void **state)
 	test_pack_close(pack);
 }
 
-static void the_newest_release_jar_is_found(void **state)
+static void the_newest_release_jar_is_found(void **)
 {
-	(void)state;
 	const char *home = test_format("%s/a [b]{c,d}", test_folder());
 	setenv("HOME", home, 1);
 	unsetenv("XDG_DATA_HOME");
@@ -219,9 +211,8 @@ static void the_newest_release_jar_is_found(void **state)
 	test_pack_close(pack);
 }
 
-static void a_world_brings_its_pack_and_biomes(void **state)
+static void a_world_brings_its_pack_and_biomes(void **)
 {
-	(void)state;
 	const char *world = test_folder();
 	const char *data = test_format("%s/datapacks/d", world);
 	test_pack_zip(test_format("%s/resources.zip", world), pack_of(GREEN), "");
@@ -237,9 +228,8 @@ static void a_world_brings_its_pack_and_biomes(void **state)
 	test_pack_close(pack);
 }
 
-static void every_allocation_may_fail(void **state)
+static void every_allocation_may_fail(void **)
 {
-	(void)state;
 	const char *folder = pack_of(RED);
 	test_pack_block(folder, "b", CUBE);
 	struct states *states = states_create();

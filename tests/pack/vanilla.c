@@ -62,22 +62,19 @@ static void check_facts(struct pack *pack)
 	test_pack_close(pack);
 }
 
-static void facts_hold_with_the_builtin_pack(void **state)
+static void facts_hold_with_the_builtin_pack(void **)
 {
-	(void)state;
-	check_facts(test_pack_open(NULL));
+	check_facts(test_pack_open(nullptr));
 }
 
-static void facts_hold_with_the_jar(void **state)
+static void facts_hold_with_the_jar(void **)
 {
-	(void)state;
-	check_facts(test_pack_open(test_fixture("client.jar"), NULL));
+	check_facts(test_pack_open(test_fixture("client.jar"), nullptr));
 }
 
-static void every_pattern_in_the_facts_names_a_block(void **state)
+static void every_pattern_in_the_facts_names_a_block(void **)
 {
-	(void)state;
-	struct arena arena = {0};
+	struct arena arena = {};
 	struct table facts;
 	struct table blocks;
 	assert_int_equal(table_load(&facts, &arena, "data/block-facts.tsv"), 0);
@@ -87,7 +84,7 @@ static void every_pattern_in_the_facts_names_a_block(void **state)
 			arena_copy(&arena, facts.rows[i].field[3], strlen(facts.rows[i].field[3]));
 		while (rest) {
 			struct table_row row = {.field[3] = strsep(&rest, " ")};
-			struct block_facts found = {0};
+			struct block_facts found = {};
 			for (size_t k = 0; k < blocks.count && !found.count; k++) {
 				block_facts_init(&found, &arena, &(struct table){&row, 1},
 						 key_full(blocks.rows[k].field[0]).text);
@@ -100,11 +97,10 @@ static void every_pattern_in_the_facts_names_a_block(void **state)
 	arena_finish(&arena);
 }
 
-static void no_state_of_the_test_worlds_is_missing(void **state)
+static void no_state_of_the_test_worlds_is_missing(void **)
 {
-	(void)state;
 	const char *jar = test_fixture("client.jar");
-	struct pack *pack = test_pack_open(jar, NULL);
+	struct pack *pack = test_pack_open(jar, nullptr);
 	struct states *states = pack_states(pack);
 	test_read_states(states, "debug-1.18");
 	test_read_states(states, "blocks-1.20");
@@ -130,9 +126,8 @@ static void no_state_of_the_test_worlds_is_missing(void **state)
 	test_pack_close(pack);
 }
 
-static void biome_colours_are_the_games(void **state)
+static void biome_colours_are_the_games(void **)
 {
-	(void)state;
 	static const struct {
 		const char *biome;
 		enum tint tint;
@@ -143,7 +138,7 @@ static void biome_colours_are_the_games(void **state)
 		{"dark_forest", TINT_GRASS, 0x507a32}, {"badlands", TINT_FOLIAGE, 0x9e814d},
 		{"swamp", TINT_WATER, 0x617b64},       {"test:unknown", TINT_GRASS, 0x91bd59},
 	};
-	struct pack *pack = test_pack_open(test_fixture("client.jar"), NULL);
+	struct pack *pack = test_pack_open(test_fixture("client.jar"), nullptr);
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		biome_id biome = (biome_id)states_biome(pack_states(pack), cases[i].biome);
 		assert_int_equal(
@@ -188,12 +183,11 @@ static void *bake_backwards(void *pack)
 	for (uint32_t id = states_count(pack_states(pack)); id-- > 0;) {
 		digest(pack, (state_id)id);
 	}
-	return NULL;
+	return nullptr;
 }
 
-static void order_and_threads_change_nothing(void **state)
+static void order_and_threads_change_nothing(void **)
 {
-	(void)state;
 	const char *paths[] = {test_fixture("client.jar"), test_fixture("round-trees.zip")};
 	struct pack_options options = {.paths = paths, .path_count = ARRAY_LEN(paths)};
 	struct pack *first = test_pack_open_with(&options);
@@ -202,10 +196,10 @@ static void order_and_threads_change_nothing(void **state)
 	assert_int_equal(pack_open(&second, pack_states(first), &options), 0);
 	pthread_t threads[2];
 	for (size_t i = 0; i < ARRAY_LEN(threads); i++) {
-		assert_int_equal(pthread_create(&threads[i], NULL, bake_backwards, second), 0);
+		assert_int_equal(pthread_create(&threads[i], nullptr, bake_backwards, second), 0);
 	}
 	for (size_t i = 0; i < ARRAY_LEN(threads); i++) {
-		pthread_join(threads[i], NULL);
+		pthread_join(threads[i], nullptr);
 	}
 	for (uint32_t id = 0; id < states_count(pack_states(first)); id++) {
 		assert_int_equal(digest(first, (state_id)id), digest(second, (state_id)id));

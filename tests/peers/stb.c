@@ -8,13 +8,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define STBVOX_CONFIG_MODE 1
+constexpr int STBVOX_CONFIG_MODE = 1;
 #define STB_VOXEL_RENDER_IMPLEMENTATION
 #include <stb/stb_voxel_render.h>
 
-#define PASSES 3
-#define BATCH 8 /* sections between two readings of the clock */
-#define MOST_QUADS (SECTION_CELLS * FACE_COUNT)
+constexpr int PASSES = 3;
+constexpr int BATCH = 8; /* sections between two readings of the clock */
+constexpr int MOST_QUADS = SECTION_CELLS * FACE_COUNT;
 
 struct input {
 	uint8_t blocks[SNAPSHOT_CELLS], light[SNAPSHOT_CELLS];
@@ -100,7 +100,7 @@ static int measure(struct peer *peer, const struct bench_square *square,
 int main(int argc, char **argv)
 {
 	struct options options;
-	struct bench_square square = {0};
+	struct bench_square square = {};
 	struct peer *peer = calloc(1, sizeof(*peer));
 	int error = options_parse(&options, COMMAND_BENCH, argc - 1, argv + 1);
 	error = error ? error : bench_square_open(&square, &options.settings);

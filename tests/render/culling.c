@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FRAMES 14
-#define WIDTH 320
-#define HEIGHT 180
+constexpr int FRAMES = 14;
+constexpr int WIDTH = 320;
+constexpr int HEIGHT = 180;
 
 struct flight {
 	struct image frames[FRAMES];
@@ -89,58 +89,52 @@ static void check_culling(const char *world)
 	assert_in_range(compare_and_free(&culled, &plain, 0), 0, 3);
 }
 
-static void culling_removes_no_pixel_of_the_demo(void **state)
+static void culling_removes_no_pixel_of_the_demo(void **)
 {
-	(void)state;
-	check_culling(NULL);
+	check_culling(nullptr);
 }
 
-static void culling_removes_no_pixel_of_a_forest(void **state)
+static void culling_removes_no_pixel_of_a_forest(void **)
 {
-	(void)state;
 	check_culling(test_fixture("forest-1.19"));
 }
 
-static void connectivity_removes_no_pixel(void **state)
+static void connectivity_removes_no_pixel(void **)
 {
-	(void)state;
 	struct flight culled;
 	struct flight plain;
-	fly(&culled, NULL, STAGE_OCCLUSION);
-	fly(&plain, NULL, STAGE_OCCLUSION | STAGE_CONNECTIVITY);
+	fly(&culled, nullptr, STAGE_OCCLUSION);
+	fly(&plain, nullptr, STAGE_OCCLUSION | STAGE_CONNECTIVITY);
 	assert_true(culled.last_quads_drawn < plain.last_quads_drawn);
 	assert_int_equal(compare_and_free(&culled, &plain, 0), 0);
 }
 
 /* A long quad rounds its texture and fog a little differently; a crack would show the sky or a
  * cave. */
-static void merging_opens_no_cracks(void **state)
+static void merging_opens_no_cracks(void **)
 {
-	(void)state;
 	struct flight merged;
 	struct flight plain;
-	fly(&merged, NULL, 0);
-	fly(&plain, NULL, STAGE_MERGE);
+	fly(&merged, nullptr, 0);
+	fly(&plain, nullptr, STAGE_MERGE);
 	assert_true(merged.quads < plain.quads);
 	assert_in_range(compare_and_free(&merged, &plain, 48), 0, 6);
 }
 
-static void splats_draw_the_rasterisers_picture(void **state)
+static void splats_draw_the_rasterisers_picture(void **)
 {
-	(void)state;
 	struct flight splatted;
 	struct flight plain;
 	setenv("VOXKIOSK_SPLATS", "1", 1);
-	fly(&splatted, NULL, 0);
+	fly(&splatted, nullptr, 0);
 	setenv("VOXKIOSK_SPLATS", "0", 1);
-	fly(&plain, NULL, 0);
+	fly(&plain, nullptr, 0);
 	assert_true(splatted.last_quads_drawn * 10 > plain.last_quads_drawn * 9);
 	assert_in_range(compare_and_free(&splatted, &plain, 24), 0, WIDTH * HEIGHT / 200);
 }
 
-static void gles_3_1_draws_the_same(void **state)
+static void gles_3_1_draws_the_same(void **)
 {
-	(void)state;
 	const char *paths[] = {test_format("%s/a.png", test_folder()),
 			       test_format("%s/b.png", test_folder())};
 	struct test_output runs[2];
@@ -148,7 +142,7 @@ static void gles_3_1_draws_the_same(void **state)
 		setenv("MESA_GLES_VERSION_OVERRIDE", i ? "3.1" : "3.2", 1);
 		runs[i] = test_voxkiosk("shot", "--pack", "builtin", "--size", "320x180",
 					"--distance", "3", "--far", "8", "--verbose", "-o",
-					paths[i], NULL);
+					paths[i], nullptr);
 		assert_int_equal(runs[i].status, 0);
 		assert_non_null(strstr(runs[i].err, i ? "OpenGL ES 3.1" : "OpenGL ES 3.2"));
 	}

@@ -3,10 +3,10 @@
 #include "base/alloc.h"
 #include "tests/support/easel.h"
 
-#define RED 0xff0000ff
-#define GREEN 0xff00ff00
-#define BLUE 0xffff0000
-#define RGB(color) ((color)&0xffffff)
+constexpr unsigned RED = 0xff0000ff;
+constexpr unsigned GREEN = 0xff00ff00;
+constexpr unsigned BLUE = 0xffff0000;
+#define RGB(color) ((color) & 0xffffff)
 
 static void add(struct easel *easel, struct draw_command command)
 {

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-#define HALF_RED 0x800000ffU
-#define HALF_BLUE 0x80ff0000U
+constexpr unsigned HALF_RED = 0x800000ffU;
+constexpr unsigned HALF_BLUE = 0x80ff0000U;
 
 /* Half of the nearer colour, over half of the farther one on black. */
 static void assert_red_over_blue(const struct easel *easel)
@@ -23,7 +23,7 @@ static void row_V10_farther_translucent_quad_is_drawn_first(void **state)
 	struct easel_square at_5 = {8, 8, 9, HALF_BLUE};
 	struct easel_square stored[2][2] = {{at_2, at_5}, {at_5, at_2}};
 	for (int i = 0; i < 2; i++) {
-		easel_publish(easel, (struct section_pos){0}, LAYER_TRANSLUCENT, stored[i], 2);
+		easel_publish(easel, (struct section_pos){}, LAYER_TRANSLUCENT, stored[i], 2);
 		easel_draw(easel);
 		assert_int_equal(renderer_stats(easel->renderer).quads_drawn, 2);
 		assert_red_over_blue(easel);
@@ -34,7 +34,7 @@ static void translucent_sections_are_drawn_farthest_first(void **state)
 {
 	struct easel *easel = *state;
 	easel->camera.z = 3;
-	easel_publish(easel, (struct section_pos){0}, LAYER_TRANSLUCENT,
+	easel_publish(easel, (struct section_pos){}, LAYER_TRANSLUCENT,
 		      &(struct easel_square){8, 8, 0, HALF_RED}, 1);
 	easel_publish(easel, (struct section_pos){0, 0, -1}, LAYER_TRANSLUCENT,
 		      &(struct easel_square){8, 8, 13, HALF_BLUE}, 1);
@@ -49,7 +49,7 @@ static void meshes_survive_the_arena_growing_and_give_their_pages_back(void **st
 	for (uint32_t i = 0; i < ARRAY_LEN(squares); i++) {
 		squares[i] = (struct easel_square){i & 15, i >> 8, i >> 4 & 15, 0xff00ff00};
 	}
-	easel_publish(easel, (struct section_pos){0}, LAYER_CUTOUT, squares, ARRAY_LEN(squares));
+	easel_publish(easel, (struct section_pos){}, LAYER_CUTOUT, squares, ARRAY_LEN(squares));
 	easel_draw(easel);
 	uint64_t one_mesh = renderer_mesh_bytes(easel->renderer);
 	int32_t extra = (int32_t)(40 * MIB / one_mesh);
@@ -64,7 +64,7 @@ static void meshes_survive_the_arena_growing_and_give_their_pages_back(void **st
 	}
 	assert_int_equal(renderer_mesh_bytes(easel->renderer), one_mesh);
 
-	renderer_retract(easel->renderer, (struct section_pos){0}, 0);
+	renderer_retract(easel->renderer, (struct section_pos){}, 0);
 	easel_draw(easel);
 	assert_int_equal(easel_color(easel, 0.3, 0.3), 0);
 	assert_int_equal(renderer_stats(easel->renderer).faces, 0);
@@ -77,7 +77,7 @@ static void a_wall_hides_what_is_behind_it_until_it_goes(void **state)
 	for (uint32_t i = 0; i < ARRAY_LEN(wall); i++) {
 		wall[i] = (struct easel_square){i & 15, i >> 4, 9, 0xff0000ff};
 	}
-	easel_publish(easel, (struct section_pos){0}, LAYER_SOLID, wall, ARRAY_LEN(wall));
+	easel_publish(easel, (struct section_pos){}, LAYER_SOLID, wall, ARRAY_LEN(wall));
 	easel_draw(easel);
 	easel_draw(easel);
 	uint64_t wall_alone = renderer_stats(easel->renderer).quads_drawn;
@@ -90,21 +90,20 @@ static void a_wall_hides_what_is_behind_it_until_it_goes(void **state)
 	easel_draw(easel);
 	assert_int_equal(renderer_stats(easel->renderer).quads_drawn, wall_alone);
 
-	renderer_retract(easel->renderer, (struct section_pos){0}, 0);
+	renderer_retract(easel->renderer, (struct section_pos){}, 0);
 	easel_draw(easel);
 	assert_int_equal(easel_color(easel, 0.5, 0.5), 0xff0000);
 }
 
-static void ranges_never_overlap_and_are_refused_only_when_none_fits(void **state)
+static void ranges_never_overlap_and_are_refused_only_when_none_fits(void **)
 {
-	(void)state;
 	enum {
 		SIZE = 640
 	};
-	struct ranges ranges = {0};
+	struct ranges ranges = {};
 	assert_int_equal(ranges_grow(&ranges, SIZE), 0);
-	bool taken[SIZE] = {0};
-	uint32_t held[16][2] = {{0}};
+	bool taken[SIZE] = {};
+	uint32_t held[16][2] = {{}};
 	uint64_t seed = 5;
 	for (int step = 0; step < 5000; step++) {
 		uint32_t *run = held[test_random(&seed, ARRAY_LEN(held))];

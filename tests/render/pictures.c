@@ -13,12 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TOLERATED_ERROR 12   /* in a channel, of 255 */
-#define TOLERATED_SHARE 0.01 /* of pixels beyond that: drivers differ at edges */
+constexpr int TOLERATED_ERROR = 12;      /* in a channel, of 255 */
+constexpr double TOLERATED_SHARE = 0.01; /* of pixels beyond that: drivers differ at edges */
 
 struct box {
 	struct block_pos low, high;
-	const char *state; /* NULL ends a scene */
+	const char *state; /* nullptr ends a scene */
 };
 
 /* Later boxes go over earlier ones. */
@@ -30,7 +30,7 @@ struct layout {
 static const char *scene_block(void *user, struct block_pos pos)
 {
 	const struct layout *layout = user;
-	const char *state = NULL;
+	const char *state = nullptr;
 	pos = (struct block_pos){pos.x - layout->x, pos.y - 64, pos.z - layout->z};
 	for (const struct box *box = layout->boxes; box->state; box++) {
 		if (pos.x >= box->low.x && pos.x <= box->high.x && pos.y >= box->low.y &&
@@ -51,7 +51,7 @@ static const char *save_scene(const struct box *boxes, int32_t x, int32_t z)
 }
 
 struct shot {
-	const char *world; /* NULL is the demo */
+	const char *world; /* nullptr is the demo */
 	const char *camera, *time, *pack;
 };
 
@@ -61,7 +61,7 @@ static struct image take(struct shot shot)
 	struct test_output output = test_voxkiosk(
 		"shot", "-o", path, "--size=256x144", "--distance=6", "--pack=builtin", "--pack",
 		shot.pack ? shot.pack : "builtin", "--time", shot.time ? shot.time : "6000",
-		"--camera", shot.camera, shot.world, NULL);
+		"--camera", shot.camera, shot.world, nullptr);
 	if (output.status != 0) {
 		fail_msg("%s", output.err);
 	}
@@ -86,7 +86,7 @@ static void check_reference(const char *name, struct shot shot)
 	const char *path = test_source(test_format("tests/pictures/%s.png", name));
 	struct image picture = take(shot);
 	if (getenv("RENEW_PICTURES")) {
-		assert_int_equal(picture_save(&picture, &(struct target_request){0}, path), 0);
+		assert_int_equal(picture_save(&picture, &(struct target_request){}, path), 0);
 	}
 	struct image reference = stage_read_png(path);
 	double share = share_differing(&picture, &reference, TOLERATED_ERROR);
@@ -95,7 +95,7 @@ static void check_reference(const char *name, struct shot shot)
 	const char *kept = test_built(test_format("picture-%s.png", name));
 	bool differs = share > TOLERATED_SHARE || slight_share > TOLERATED_SHARE * 15;
 	if (differs) {
-		picture_save(&picture, &(struct target_request){0}, kept);
+		picture_save(&picture, &(struct target_request){}, kept);
 	}
 	image_finish(&picture);
 	image_finish(&reference);
@@ -131,13 +131,12 @@ static const struct box yard[] = {
 	{{18, 1, 16}, {19, 1, 16}, "minecraft:short_grass"},
 	{{19, 3, 12}, {21, 5, 14}, "minecraft:oak_leaves"},
 	{{20, 1, 13}, {20, 4, 13}, "minecraft:oak_log"},
-	{{0}, {0}, NULL},
+	{{}, {}, nullptr},
 };
 // clang-format on
 
-static void references_are_matched(void **state)
+static void references_are_matched(void **)
 {
-	(void)state;
 	const char *world = save_scene(yard, 0, 0);
 	check_reference("day", (struct shot){.world = world, .camera = "17.3,68.4,23.2,168,17"});
 	check_reference(
@@ -150,9 +149,8 @@ static void references_are_matched(void **state)
 }
 
 /* Leaves out plants, which the game shifts by position. */
-static void far_from_the_origin_looks_the_same(void **state)
+static void far_from_the_origin_looks_the_same(void **)
 {
-	(void)state;
 	struct box boxes[ARRAY_LEN(yard)];
 	memcpy(boxes, yard, sizeof(yard));
 	for (struct box *box = boxes; box->state; box++) {
@@ -194,11 +192,11 @@ static void check_order(const char *pack, int32_t red_z, int32_t blue_z, const c
 		{{0, 0, 29}, {9, 9, 29}, "minecraft:black_concrete"},
 		{{3, 3, red_z}, {5, 5, red_z}, "test:red"},
 		{{3, 3, blue_z}, {5, 5, blue_z}, blue},
-		{{0}, {0}, NULL},
+		{{}, {}, nullptr},
 	};
 	struct settings settings = stage_settings(save_scene(boxes, 0, 0));
 	settings.packs = (struct text_list){(const char *[]){"builtin", pack}, 2};
-	struct client *client = NULL;
+	struct client *client = nullptr;
 	assert_int_equal(client_create_offscreen(&client, &settings), 0);
 	struct image red_first = look_from(client, red_z - 3, 0);
 	struct image blue_first = look_from(client, blue_z + 4, 180);
@@ -218,9 +216,8 @@ static void add_cube(const char *pack, const char *name)
 		test_format("{'parent':'block/cube_all','textures':{'all':'test:%s'}}", name));
 }
 
-static void translucent_faces_blend_in_order_from_both_sides(void **state)
+static void translucent_faces_blend_in_order_from_both_sides(void **)
 {
-	(void)state;
 	const char *pack = test_folder();
 	test_pack_plain(pack, "red", 0xff000080);
 	test_pack_plain(pack, "blue", 0x0000ff80);
@@ -233,9 +230,8 @@ static void translucent_faces_blend_in_order_from_both_sides(void **state)
 }
 
 /* Walls of red, of blue, and of white lace with black holes, near and at the smallest mipmap. */
-static void sprites_neither_bleed_nor_darken(void **state)
+static void sprites_neither_bleed_nor_darken(void **)
 {
-	(void)state;
 	const char *pack = test_folder();
 	uint32_t lace[256];
 	for (size_t i = 0; i < ARRAY_LEN(lace); i++) {
@@ -256,7 +252,7 @@ static void sprites_neither_bleed_nor_darken(void **state)
 		{{10, 0, 2}, {11, 15, 2}, "test:blue"},
 		{{12, 0, 2}, {21, 15, 2}, "test:lace"},
 		{{22, 0, 2}, {31, 15, 2}, "test:white"},
-		{{0}, {0}, NULL},
+		{{}, {}, nullptr},
 	};
 	struct shot shot = {.world = save_scene(boxes, 0, 0), .pack = pack};
 	for (int32_t distance = 4; distance <= 64; distance *= 4) {

@@ -7,13 +7,11 @@
 #include <math.h>
 #include <string.h>
 
-#define RED 0x0000ffU
-#define OPAQUE 0xff000000U
+constexpr unsigned RED = 0x0000ffU;
+constexpr unsigned OPAQUE = 0xff000000U;
 
-static int count_call(void *user, const struct target_request *candidate, bool *stencil)
+static int count_call(void *user, const struct target_request *, bool *)
 {
-	(void)candidate;
-	(void)stencil;
 	++*(int *)user;
 	return 0;
 }
@@ -21,20 +19,20 @@ static int count_call(void *user, const struct target_request *candidate, bool *
 static int resize(struct easel *easel, uint32_t width, uint32_t height, int *calls)
 {
 	return target_recreate(easel->target, &(struct target_request){width, height, .color = 0},
-			       calls ? &(struct target_hook){calls, count_call} : NULL);
+			       calls ? &(struct target_hook){calls, count_call} : nullptr);
 }
 
 /* Fills the picture's upper right quarter. */
 static void publish_red_square(struct easel *easel)
 {
-	easel_publish(easel, (struct section_pos){0}, LAYER_SOLID,
+	easel_publish(easel, (struct section_pos){}, LAYER_SOLID,
 		      &(struct easel_square){8, 8, 13, OPAQUE | RED}, 1);
 }
 
 static void row_T1_defaults_without_a_listener(void **state)
 {
 	struct easel *easel = *state;
-	assert_int_equal(resize(easel, 1280, 720, NULL), 0);
+	assert_int_equal(resize(easel, 1280, 720, nullptr), 0);
 	const struct target_descriptor *target = target_descriptor(easel->target);
 	assert_int_equal(target->color_attachments, 1);
 	assert_int_equal(target->depth_bits, 24);
@@ -44,7 +42,7 @@ static void row_T1_defaults_without_a_listener(void **state)
 
 	/* The nearer square is drawn first, so only a depth buffer keeps it. */
 	struct easel_square squares[] = {{8, 8, 13, OPAQUE | RED}, {8, 8, 12, OPAQUE | 0xff00}};
-	easel_publish(easel, (struct section_pos){0}, LAYER_SOLID, squares, 2);
+	easel_publish(easel, (struct section_pos){}, LAYER_SOLID, squares, 2);
 	easel_draw(easel);
 	assert_true(easel->picture.width == 1280 && easel->picture.height == 720);
 	assert_int_equal(easel_color(easel, 0.55, 0.45), RED);
@@ -74,7 +72,8 @@ static void row_T5_largest_extent(void **state)
 	uint32_t largest = gpu_caps(easel->gpu)->max_extent;
 	easel->packet.atmosphere.fog_color[0] = 1;
 	for (int tall = 0; tall < 2; tall++) {
-		assert_int_equal(resize(easel, tall ? 16 : largest, tall ? largest : 16, NULL), 0);
+		assert_int_equal(resize(easel, tall ? 16 : largest, tall ? largest : 16, nullptr),
+				 0);
 		easel_draw(easel);
 		assert_int_equal(MAX(easel->picture.width, easel->picture.height), largest);
 		assert_int_equal(easel_color(easel, 0.99999, 0.99999), RED);
@@ -119,7 +118,7 @@ static void row_T9_each_colour_is_a_generation_and_keeps_light(void **state)
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		uint32_t before = target_descriptor(easel->target)->generation;
 		struct target_request request = {64, 48, .color = cases[i].color};
-		assert_int_equal(target_recreate(easel->target, &request, NULL), 0);
+		assert_int_equal(target_recreate(easel->target, &request, nullptr), 0);
 		assert_true(target_descriptor(easel->target)->generation > before);
 		assert_true(fabs(draw_light(easel, cases[i].color, 1) / cases[i].white - 1) < 0.01);
 		assert_true(fabs(draw_light(easel, cases[i].color, 2) / cases[i].twice - 1) < 0.01);
@@ -133,7 +132,7 @@ static void row_T11_failed_resize_keeps_the_old_generation(void **state)
 	uint32_t generation = target_descriptor(easel->target)->generation;
 	test_log_clear();
 	alloc_fail_nth(1);
-	assert_int_equal(resize(easel, 800, 600, NULL), -ENOMEM);
+	assert_int_equal(resize(easel, 800, 600, nullptr), -ENOMEM);
 	assert_int_equal(test_log_count("cannot allocate a 800x600"), 1);
 	assert_int_equal(target_descriptor(easel->target)->generation, generation);
 	easel_draw(easel);
@@ -145,7 +144,7 @@ static void a_packet_of_an_old_target_is_refused(void **state)
 {
 	struct easel *easel = *state;
 	easel_draw(easel);
-	assert_int_equal(resize(easel, 32, 32, NULL), 0);
+	assert_int_equal(resize(easel, 32, 32, nullptr), 0);
 	assert_int_equal(renderer_begin(easel->renderer, easel->target), 0);
 	assert_int_equal(renderer_draw(easel->renderer, &easel->packet), -ESTALE);
 	renderer_end(easel->renderer);
@@ -158,7 +157,7 @@ static void quarter_turns_go_clockwise(void **state)
 	static const double quarters[4][2] = {{0.6, 0.4}, {0.6, 0.6}, {0.4, 0.6}, {0.4, 0.4}};
 	for (uint32_t turns = 0; turns < 4; turns++) {
 		struct target_request request = {64, 48, turns, .color = TARGET_SDR};
-		assert_int_equal(target_recreate(easel->target, &request, NULL), 0);
+		assert_int_equal(target_recreate(easel->target, &request, nullptr), 0);
 		easel_draw(easel);
 		for (uint32_t i = 0; i < 4; i++) {
 			assert_int_equal(easel_color(easel, quarters[i][0], quarters[i][1]),

@@ -14,8 +14,8 @@ static void put_floor(struct booth *booth)
 	assert_non_null(column);
 	column->lit = true;
 	column->sky_above = 15;
-	column->sections[0] = section_create(cells, NULL, (struct section_light){.uniform = 15},
-					     (struct section_light){0});
+	column->sections[0] = section_create(cells, nullptr, (struct section_light){.uniform = 15},
+					     (struct section_light){});
 	assert_int_equal(world_put_column(booth->parts->world, column), 0);
 }
 
@@ -61,7 +61,7 @@ struct booth *booth_load(struct probes *probes)
 void booth_close(void)
 {
 	client_destroy(shared.client);
-	shared = (struct booth){0};
+	shared = (struct booth){};
 }
 
 void booth_write(struct booth *booth, struct block_pos pos, const char *state)
@@ -84,16 +84,15 @@ struct holder {
 	const struct frame_packet *packet;
 };
 
-static int hold(struct frame_sink *sink, struct target *target, const struct frame_packet *packet)
+static int hold(struct frame_sink *sink, struct target *, const struct frame_packet *packet)
 {
-	(void)target;
 	CONTAINER_OF(sink, struct holder, sink)->packet = packet_lease(packet);
 	return 0;
 }
 
 const struct frame_packet *booth_hold_frame(struct booth *booth)
 {
-	struct holder holder = {{hold}, NULL};
+	struct holder holder = {{hold}, nullptr};
 	client_tap(booth->client, &holder.sink);
 	assert_int_equal(client_frame(booth->client), 0);
 	return holder.packet;

@@ -8,8 +8,8 @@
 #include "client/offscreen.h"
 #include "tests/support/probes.h"
 
-#define BOOTH_WIDTH 160
-#define BOOTH_HEIGHT 120
+constexpr int BOOTH_WIDTH = 160;
+constexpr int BOOTH_HEIGHT = 120;
 
 struct booth {
 	struct settings settings;

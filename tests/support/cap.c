@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define CAP_SECONDS 7
+constexpr int CAP_SECONDS = 7;
 
 /* Otherwise AddressSanitizer ends the program at the first allocation that the cap refuses. */
 const char *__asan_default_options(void);
@@ -31,7 +31,7 @@ void test_cap(size_t bytes)
 	int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
 	assert_true(read(fd, pages, sizeof(pages) - 1) > 0);
 	close(fd);
-	rlim_t mapped = (rlim_t)strtoull(pages, NULL, 10) * (rlim_t)getpagesize();
+	rlim_t mapped = (rlim_t)strtoull(pages, nullptr, 10) * (rlim_t)getpagesize();
 	struct rusage used;
 	getrusage(RUSAGE_SELF, &used);
 	rlim_t seconds = (rlim_t)(used.ru_utime.tv_sec + used.ru_stime.tv_sec);
@@ -39,8 +39,7 @@ void test_cap(size_t bytes)
 	assert_int_equal(set_soft_limit(RLIMIT_CPU, seconds + CAP_SECONDS), 0);
 }
 
-int test_uncap(void **state)
+int test_uncap(void **)
 {
-	(void)state;
 	return set_soft_limit(RLIMIT_AS, RLIM_INFINITY) | set_soft_limit(RLIMIT_CPU, RLIM_INFINITY);
 }

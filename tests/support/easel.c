@@ -10,11 +10,12 @@ int easel_open(void **state)
 	struct easel *easel = *state = calloc(1, sizeof(*easel));
 	assert_non_null(easel);
 	easel->states = states_create();
-	assert_int_equal(pack_open(&easel->pack, easel->states, &(struct pack_options){0}), 0);
-	assert_int_equal(gpu_create(&easel->gpu, NULL), 0);
-	easel->target = target_create(easel->gpu, NULL);
+	assert_int_equal(pack_open(&easel->pack, easel->states, &(struct pack_options){}), 0);
+	assert_int_equal(gpu_create(&easel->gpu, nullptr), 0);
+	easel->target = target_create(easel->gpu, nullptr);
 	assert_int_equal(target_recreate(easel->target,
-					 &(struct target_request){.width = 64, .height = 48}, NULL),
+					 &(struct target_request){.width = 64, .height = 48},
+					 nullptr),
 			 0);
 	struct renderer_options options = {.connectivity = true, .occlusion = true};
 	assert_int_equal(renderer_create(&easel->renderer, easel->gpu, easel->pack, &options), 0);
@@ -63,7 +64,7 @@ void easel_publish(struct easel *easel, struct section_pos pos, enum layer layer
 	uint32_t quad_texels = (count + 1) / 2;
 	union quad_shade(*texels)[2] = calloc(quad_texels + count, sizeof(*texels));
 	struct quad *quads = (struct quad *)texels;
-	float(*centres)[3] = calloc(count, sizeof(*centres));
+	float (*centres)[3] = calloc(count, sizeof(*centres));
 	struct cluster *clusters = calloc(count, sizeof(*clusters));
 	uint32_t shape = south_shape(easel->pack);
 	for (uint32_t i = 0; i < count; i++) {
@@ -79,7 +80,7 @@ void easel_publish(struct easel *easel, struct section_pos pos, enum layer layer
 							       (uint8_t)(i % CLUSTER_QUADS + 1),
 							       (uint8_t)layer,
 							       FACE_SOUTH,
-							       {0},
+							       {},
 							       {16, 16, 16}};
 	}
 	bool translucent = layer == LAYER_TRANSLUCENT;
@@ -91,7 +92,7 @@ void easel_publish(struct easel *easel, struct section_pos pos, enum layer layer
 			    .cluster_count =
 				    translucent ? 0 : (count + CLUSTER_QUADS - 1) / CLUSTER_QUADS,
 			    .translucent_count = translucent ? count : 0,
-			    .centres = (const float(*)[3])centres,
+			    .centres = (const float (*)[3])centres,
 			    .needs_sorting = translucent,
 			    .face_count = count,
 			    .connectivity = CONNECTIVITY_OPEN};

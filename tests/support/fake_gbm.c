@@ -4,7 +4,7 @@
 #include <drm_fourcc.h>
 #include <stdlib.h>
 
-#define SURFACE_BUFFERS 4
+constexpr int SURFACE_BUFFERS = 4;
 
 struct gbm_device {
 	uint32_t last_handle;
@@ -21,9 +21,8 @@ struct gbm_surface {
 	struct gbm_bo *buffers[SURFACE_BUFFERS];
 };
 
-struct gbm_device *fake_gbm_create(int fd)
+struct gbm_device *fake_gbm_create([[maybe_unused]] int fd)
 {
-	(void)fd;
 	return calloc(1, sizeof(struct gbm_device));
 }
 
@@ -45,7 +44,7 @@ struct gbm_bo *fake_bo_create(struct gbm_device *device, const struct kms_alloca
 	if ((allocation->modifier_count > 0 && faults->no_explicit_surfaces) ||
 	    (modifier == DRM_FORMAT_MOD_INVALID && faults->no_implicit_surfaces) ||
 	    (faults->max_pixels && allocation->width * allocation->height > faults->max_pixels)) {
-		return NULL;
+		return nullptr;
 	}
 	struct gbm_bo *bo = calloc(1, sizeof(*bo));
 	assert_non_null(bo);
@@ -87,7 +86,7 @@ struct gbm_surface *fake_surface_create(struct gbm_device *device,
 	}
 	if (!surface->buffers[0]) {
 		free(surface);
-		return NULL;
+		return nullptr;
 	}
 	return surface;
 }
@@ -111,12 +110,11 @@ struct gbm_bo *fake_surface_lock(struct gbm_surface *surface)
 		}
 	}
 	fail_msg("every buffer of the surface is still locked");
-	return NULL;
+	return nullptr;
 }
 
-void fake_surface_release(struct gbm_surface *surface, struct gbm_bo *bo)
+void fake_surface_release(struct gbm_surface *, struct gbm_bo *bo)
 {
-	(void)surface;
 	assert_true(bo->locked);
 	bo->locked = false;
 }

@@ -10,9 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_BLOBS 8
-#define MAX_FRAMEBUFFERS 32
-#define MAX_FDS 1024
+constexpr int MAX_BLOBS = 8;
+constexpr int MAX_FRAMEBUFFERS = 32;
+constexpr int MAX_FDS = 1024;
 
 struct pipe_state {
 	bool pending;
@@ -87,7 +87,7 @@ static int open_card(const char *path)
 static struct seat *take_seat(struct loop *loop, const struct seat_listener *listener)
 {
 	if (fake.faults.no_seat) {
-		return NULL;
+		return nullptr;
 	}
 	fake.seat_taken = true;
 	inner.loop = loop;
@@ -105,9 +105,8 @@ static void leave_seat(struct seat *seat)
 	}
 }
 
-static int open_on_seat(struct seat *seat, const char *path)
+static int open_on_seat(struct seat *, const char *path)
 {
-	(void)seat;
 	int write_fd;
 	int fd = open_pipe(path, &write_fd);
 	struct fake_card *card = inner.card_of_fd[fd];
@@ -117,9 +116,8 @@ static int open_on_seat(struct seat *seat, const char *path)
 	return fd;
 }
 
-static void close_on_seat(struct seat *seat, int fd)
+static void close_on_seat(struct seat *, int fd)
 {
-	(void)seat;
 	struct fake_card *card = inner.card_of_fd[fd];
 	card->open = false;
 	memset(inner.pipes[card - fake.cards], 0, sizeof(inner.pipes[0]));
@@ -127,17 +125,15 @@ static void close_on_seat(struct seat *seat, int fd)
 	close(fd);
 }
 
-static struct hotplug *watch_cards(struct loop *loop, loop_callback *changed, void *user)
+static struct hotplug *watch_cards(struct loop *, loop_callback *changed, void *user)
 {
-	(void)loop;
 	inner.changed = changed;
 	inner.changed_user = user;
 	return (struct hotplug *)&inner;
 }
 
-static void unwatch_cards(struct hotplug *hotplug)
+static void unwatch_cards(struct hotplug *)
 {
-	(void)hotplug;
 }
 
 void fake_kms_hotplug(void)
@@ -156,7 +152,7 @@ void fake_kms_switch_vt(bool ours)
 	for (size_t i = 0; i < FAKE_CARDS * FAKE_PORTS; i++) {
 		struct fake_port *port = &fake.cards[i / FAKE_PORTS].ports[i % FAKE_PORTS];
 		port->mode = fake_kms_mode(720, 400, 70, false);
-		port->scanout = (struct drm_mode_fb_cmd2){0};
+		port->scanout = (struct drm_mode_fb_cmd2){};
 		port->cursor = port->active;
 	}
 	inner.seat.disabled(inner.seat.user);
@@ -352,12 +348,12 @@ static int add_framebuffer(struct drm_mode_fb_cmd2 *description)
 static int remove_framebuffer(struct fake_card *card, uint32_t id)
 {
 	assert_int_equal(inner.framebuffers[id].fb_id, id);
-	inner.framebuffers[id] = (struct drm_mode_fb_cmd2){0};
+	inner.framebuffers[id] = (struct drm_mode_fb_cmd2){};
 	fake.framebuffers--;
 	for (struct fake_port *port = card->ports; port < card->ports + FAKE_PORTS; port++) {
 		if (port->scanout.fb_id == id) {
-			port->scanout = (struct drm_mode_fb_cmd2){0};
-			port->mode = (drmModeModeInfo){0};
+			port->scanout = (struct drm_mode_fb_cmd2){};
+			port->mode = (drmModeModeInfo){};
 			port->active = false;
 			port->blinks++;
 		}

@@ -7,12 +7,12 @@
 #include "kms/ops.h"
 #include "kms/seat.h"
 
-#define FAKE_CARDS 3
-#define FAKE_PORTS 2
+constexpr int FAKE_CARDS = 3;
+constexpr int FAKE_PORTS = 2;
 
 /* Values of "panel orientation" and "Colorspace", as in the kernel. */
-#define FAKE_RIGHT_SIDE_UP 3
-#define FAKE_BT2020_RGB 9
+constexpr int FAKE_RIGHT_SIDE_UP = 3;
+constexpr int FAKE_BT2020_RGB = 9;
 
 /* A connector. Port i can use CRTC i only. */
 struct fake_port {
@@ -21,7 +21,7 @@ struct fake_port {
 	int mode_count;
 	uint64_t orientation;
 	bool link_bad;
-	const uint8_t *edid; /* 256 bytes, or NULL */
+	const uint8_t *edid; /* 256 bytes, or nullptr */
 
 	/* What is committed. */
 	bool active, cursor;

@@ -11,7 +11,7 @@ enum kind {
 	CURSOR,
 	KIND_END
 };
-#define ID(kind, port) ((uint32_t)(kind)*10 + (uint32_t)(port))
+#define ID(kind, port) ((uint32_t)(kind) * 10 + (uint32_t)(port))
 
 enum name {
 	ON_CRTC = 1,

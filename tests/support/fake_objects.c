@@ -39,7 +39,7 @@ drmModeRes *fake_get_resources(int fd)
 	const struct fake_card *card = fake_card_of(fd);
 	if (!card->present || card->render_only) {
 		errno = card->present ? EOPNOTSUPP : ENODEV;
-		return NULL;
+		return nullptr;
 	}
 	const uint32_t crtcs[] = {ID(CRTC, 0), ID(CRTC, 1)};
 	const uint32_t connectors[] = {ID(CONNECTOR, 0), ID(CONNECTOR, 1)};
@@ -48,9 +48,8 @@ drmModeRes *fake_get_resources(int fd)
 		   .connectors = copy(connectors, sizeof(connectors)));
 }
 
-drmModePlaneRes *fake_get_planes(int fd)
+drmModePlaneRes *fake_get_planes([[maybe_unused]] int fd)
 {
-	(void)fd;
 	const uint32_t planes[] = {ID(CURSOR, 0), ID(PRIMARY, 0), ID(CURSOR, 1), ID(PRIMARY, 1)};
 	return NEW(drmModePlaneRes, ARRAY_LEN(planes), copy(planes, sizeof(planes)));
 }
@@ -73,9 +72,8 @@ drmModeConnector *fake_get_connector(int fd, uint32_t id)
 		   .modes = copy(port->modes, sizeof(port->modes)));
 }
 
-uint32_t fake_get_possible_crtcs(int fd, const drmModeConnector *connector)
+uint32_t fake_get_possible_crtcs([[maybe_unused]] int fd, const drmModeConnector *connector)
 {
-	(void)fd;
 	return 1U << connector->connector_id % 10;
 }
 
@@ -113,9 +111,8 @@ drmModeObjectProperties *fake_get_properties(int fd, uint32_t id, uint32_t type)
 		   copy(values, count * sizeof(*values)));
 }
 
-drmModePropertyRes *fake_get_property(int fd, uint32_t id)
+drmModePropertyRes *fake_get_property([[maybe_unused]] int fd, uint32_t id)
 {
-	(void)fd;
 	static const struct drm_mode_property_enum enums[] = {
 		{0, "Normal"},
 		{1, "Upside Down"},

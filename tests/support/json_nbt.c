@@ -33,7 +33,7 @@ static void put_value(struct bytes *out, const char *name, json_t *value)
 		for (size_t i = 0; i < json_array_size(value); i++) {
 			assert_int_equal(type_of(json_array_get(value, i)),
 					 type_of(json_array_get(value, 0)));
-			put_value(out, NULL, json_array_get(value, i));
+			put_value(out, nullptr, json_array_get(value, i));
 		}
 		break;
 	case NBT_STRING:

@@ -3,5 +3,5 @@
 
 #include "anvil/nbt_write.h"
 
-/* As put_string() and its kin: with a NULL name, only the payload. */
+/* As put_string() and its kin: with a nullptr name, only the payload. */
 void put_json(struct bytes *out, const char *name, const char *json);

@@ -9,8 +9,8 @@
 
 #define EXIT_LINE "exit status "
 /* The guest's CPU has no AVX or FMA, so llvmpipe rounds a little differently there. */
-#define CHANNEL_TOLERANCE 2
-#define MAX_DIFFERENT_SHARE 0.002
+constexpr int CHANNEL_TOLERANCE = 2;
+constexpr double MAX_DIFFERENT_SHARE = 0.002;
 
 static struct {
 	const char *log_path;
@@ -29,7 +29,7 @@ static const char *read_log(void)
 {
 	size_t size;
 	free(kiosk.log);
-	kiosk.log = NULL;
+	kiosk.log = nullptr;
 	assert_int_equal(file_read(AT_FDCWD, kiosk.log_path, 64 * MIB, &kiosk.log, &size), 0);
 	return kiosk.log;
 }
@@ -74,7 +74,7 @@ int kiosk_end(const char *signal_name)
 	}
 	VM_UNTIL(kiosk_log_count(EXIT_LINE));
 	const char *log = read_log();
-	long status = strtol(strstr(log, EXIT_LINE) + strlen(EXIT_LINE), NULL, 10);
+	long status = strtol(strstr(log, EXIT_LINE) + strlen(EXIT_LINE), nullptr, 10);
 	return (int)status;
 }
 
@@ -91,7 +91,7 @@ void kiosk_start(const char *name, const char *arguments)
 struct image kiosk_shot(const char *arguments)
 {
 	const char *path = vm_path("shot.png");
-	const char *word[25] = {0};
+	const char *word[25] = {};
 	const char *rest = arguments;
 	for (size_t i = 0; *rest; i++) {
 		assert_true(i + 1 < ARRAY_LEN(word));
@@ -101,7 +101,7 @@ struct image kiosk_shot(const char *arguments)
 	}
 #define FOUR(i) word[i], word[(i) + 1], word[(i) + 2], word[(i) + 3]
 	struct test_output output = test_voxkiosk("shot", "-o", path, FOUR(0), FOUR(4), FOUR(8),
-						  FOUR(12), FOUR(16), FOUR(20), NULL);
+						  FOUR(12), FOUR(16), FOUR(20), nullptr);
 	if (output.status != 0) {
 		fail_msg("shot %s: %s", arguments, output.err);
 	}

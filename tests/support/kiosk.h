@@ -11,7 +11,7 @@ void kiosk_start(const char *name, const char *arguments);
 /* Waits for a line with `text`, later than the last one waited for. */
 void kiosk_expect(const char *text);
 size_t kiosk_log_count(const char *text);
-/* Sends it a signal, unless that is NULL, and waits for its exit status. */
+/* Sends it a signal, unless that is nullptr, and waits for its exit status. */
 int kiosk_end(const char *signal_name);
 
 /* What `voxkiosk shot` draws on the host. The caller frees it. */

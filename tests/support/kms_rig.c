@@ -6,17 +6,15 @@
 
 struct rig rig;
 
-static int on_card_added(void *user, void *gbm_device)
+static int on_card_added(void *, void *gbm_device)
 {
-	(void)user;
 	assert_non_null(gbm_device);
 	assert_int_equal(rig.cards_added++, rig.cards_removed);
 	return 0;
 }
 
-static void on_card_removed(void *user)
+static void on_card_removed(void *)
 {
-	(void)user;
 	for (size_t i = 0; i < KMS_MAX_OUTPUTS; i++) {
 		assert_null(rig.screens[i].output);
 	}
@@ -27,13 +25,12 @@ static void drop_surface(struct rig_screen *screen)
 {
 	if (screen->surface) {
 		kms_surface_destroy(screen->output, screen->surface);
-		screen->surface = NULL;
+		screen->surface = nullptr;
 	}
 }
 
-static int on_output_configure(void *user, struct kms_output *output)
+static int on_output_configure(void *, struct kms_output *output)
 {
-	(void)user;
 	/* The plane lacks the first. */
 	static const uint64_t modifiers[] = {I915_FORMAT_MOD_Y_TILED, DRM_FORMAT_MOD_INVALID,
 					     I915_FORMAT_MOD_X_TILED, DRM_FORMAT_MOD_LINEAR};
@@ -54,39 +51,34 @@ static int on_output_configure(void *user, struct kms_output *output)
 	return 0;
 }
 
-static void on_output_removed(void *user, struct kms_output *output)
+static void on_output_removed(void *, struct kms_output *output)
 {
-	(void)user;
 	drop_surface(&rig.screens[output->index]);
-	rig.screens[output->index].output = NULL;
+	rig.screens[output->index].output = nullptr;
 }
 
-static void on_shown(void *user, struct kms_output *output, int64_t time_ns)
+static void on_shown(void *, struct kms_output *output, int64_t time_ns)
 {
-	(void)user;
 	assert_in_range(time_ns, 1, clock_now_ns());
 	rig.screens[output->index].shown++;
 }
 
-static void on_failed(void *user, int error)
+static void on_failed(void *, int error)
 {
-	(void)user;
 	assert_int_equal(rig.failure, 0);
 	rig.failure = error;
 }
 
-int rig_set_up(void **state)
+int rig_set_up(void **)
 {
-	(void)state;
 	fake_kms_reset();
 	rig = (struct rig){.loop = loop_create(true), .options.quarter_turns = -1};
 	test_log_clear();
 	return rig.loop ? 0 : -1;
 }
 
-int rig_tear_down(void **state)
+int rig_tear_down(void **)
 {
-	(void)state;
 	rig_stop();
 	loop_destroy(rig.loop);
 	return 0;
@@ -119,7 +111,7 @@ void rig_start(void)
 void rig_stop(void)
 {
 	kms_destroy(rig.kms);
-	rig.kms = NULL;
+	rig.kms = nullptr;
 	assert_int_equal(rig.cards_added, rig.cards_removed);
 	assert_int_equal(fake.framebuffers + fake.blobs, 0);
 	assert_false(fake.seat_taken);

@@ -38,7 +38,7 @@ void mesh_scene_reset(struct mesh_scene *scene, const char *path)
 	if (scene->pack) {
 		test_pack_close(scene->pack);
 	}
-	scene->pack = test_pack_open(path, NULL);
+	scene->pack = test_pack_open(path, nullptr);
 	scene->input = (struct mesh_input){.pack = scene->pack, .merge = true};
 	for (int i = 0; i < SCENE_SIDE * SCENE_SIDE * SCENE_SIDE; i++) {
 		scene->cells[i / SCENE_SIDE / SCENE_SIDE][i / SCENE_SIDE % SCENE_SIDE]
@@ -51,7 +51,7 @@ int mesh_scene_setup(void **state)
 	struct mesh_scene *scene = calloc(1, sizeof(*scene));
 	assert_non_null(scene);
 	assert_non_null(scene->mesher = mesher_create());
-	mesh_scene_reset(scene, NULL);
+	mesh_scene_reset(scene, nullptr);
 	*state = scene;
 	return 0;
 }
@@ -71,7 +71,7 @@ static const struct section *pack_section(struct mesh_scene *scene, int dx, int 
 {
 	state_id states[SECTION_CELLS];
 	biome_id biomes[SECTION_BIOME_CELLS];
-	uint8_t light[2][SECTION_LIGHT_BYTES] = {{0}};
+	uint8_t light[2][SECTION_LIGHT_BYTES] = {{}};
 	for (int i = SECTION_CELLS - 1; i >= 0; i--) {
 		int x = i & 15;
 		int y = i >> 8;
@@ -158,7 +158,7 @@ static void list_faces(struct mesh_scene *scene, uint32_t index)
 
 uint32_t mesh_scene_build(struct mesh_scene *scene)
 {
-	const struct column *columns[AROUND_COLUMNS] = {0};
+	const struct column *columns[AROUND_COLUMNS] = {};
 	for (int i = 0; i < AROUND_COLUMNS; i++) {
 		if (scene->missing_columns >> i & 1) {
 			continue;

@@ -4,7 +4,7 @@
 #include "mesh/mesher.h"
 #include "tests/support/packs.h"
 
-#define SCENE_SIDE 48
+constexpr int SCENE_SIDE = 48;
 
 struct scene_cell {
 	state_id state;
@@ -44,7 +44,7 @@ int mesh_scene_teardown(void **state);
 #define SCENE_TEST(name)                                                                           \
 	cmocka_unit_test_setup_teardown(name, mesh_scene_setup, mesh_scene_teardown)
 
-/* Starts again, with a pack on top of the built-in one unless `path` is NULL. */
+/* Starts again, with a pack on top of the built-in one unless `path` is nullptr. */
 void mesh_scene_reset(struct mesh_scene *scene, const char *path);
 /* Coordinates are local to the middle section, from -16 to 31. */
 struct scene_cell *mesh_scene_at(struct mesh_scene *scene, int x, int y, int z);
@@ -61,5 +61,5 @@ uint32_t mesh_scene_count(const struct mesh_scene *scene, struct block_pos pos, 
 const struct scene_face *mesh_scene_face(const struct mesh_scene *scene, struct block_pos pos,
 					 enum face face);
 
-/* Byte for byte. Either may be NULL. */
+/* Byte for byte. Either may be nullptr. */
 void assert_meshes_equal(const struct mesh *a, const struct mesh *b);

@@ -62,8 +62,8 @@ void test_pack_block(const char *folder, const char *name, const char *model_jso
 const char *test_pack_zip(const char *zip, const char *folder, const char *prefix)
 {
 	struct archive files;
-	assert_int_equal(archive_init(&files, folder, NULL, 0), 0);
-	zip_t *out = zip_open(zip, ZIP_CREATE, NULL);
+	assert_int_equal(archive_init(&files, folder, nullptr, 0), 0);
+	zip_t *out = zip_open(zip, ZIP_CREATE, nullptr);
 	assert_non_null(out);
 	for (size_t i = 0; i < files.count; i++) {
 		const char *name = files.files[i].stored_name;
@@ -120,7 +120,7 @@ void test_read_states(struct states *states, const char *world)
 {
 	struct save *save;
 	assert_int_equal(save_open(&save, test_fixture(world)), 0);
-	struct store *store = store_create(states, save_dimension(save, NULL));
+	struct store *store = store_create(states, save_dimension(save, nullptr));
 	struct column_pos *positions;
 	size_t count;
 	assert_int_equal(store_list(store, &positions, &count), 0);

@@ -15,7 +15,7 @@ void test_pack_block(const char *folder, const char *name, const char *model_jso
 /* Zips a folder's files under `prefix`, adding to the zip if it is there. Returns `zip`. */
 const char *test_pack_zip(const char *zip, const char *folder, const char *prefix);
 
-/* On states of its own. The paths end with NULL. */
+/* On states of its own. The paths end with nullptr. */
 struct pack *test_pack_open(const char *path, ...);
 struct pack *test_pack_open_with(const struct pack_options *options);
 void test_pack_close(struct pack *pack);

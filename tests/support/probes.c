@@ -38,7 +38,7 @@ const char *probes_built(const struct probes *probes, const char *name)
 		test_skip("JavaScriptCore does not run under TSan");
 #endif
 		if (access(path, R_OK) != 0) {
-			test_skip("wasm mods were not built: that needs clang and lld");
+			test_skip("wasm mods were not built: that needs clang-22 and lld-22");
 		}
 	}
 	return path;
@@ -56,7 +56,7 @@ void probes_clear(struct probes *probes)
 void probes_add_path(struct probes *probes, const char *path)
 {
 	assert_true(probes->count < PROBES_LIMIT);
-	probes->scripts[probes->count] = NULL;
+	probes->scripts[probes->count] = nullptr;
 	probes->paths[probes->count++] = path;
 }
 
@@ -112,7 +112,7 @@ struct probe_word probe_text(struct probes *probes, uint32_t hook, uint32_t op, 
 void probe_report(struct probes *probes, uint32_t hook, struct probe_word word)
 {
 	probe_add(probes, (struct probe_step){.hook = hook, .op = PROBE_NOTHING, .report = word},
-		  NULL, 0);
+		  nullptr, 0);
 }
 
 size_t probe_saw(const char *id, int32_t value)
@@ -180,13 +180,13 @@ void probes_extract(struct probes *probes, uint64_t sequence, struct mod_store *
 	struct mod_view view = {
 		.frame_sequence = sequence,
 		.view = &probes->rig->view,
-		.atmosphere = &(struct atmosphere){0},
+		.atmosphere = &(struct atmosphere){},
 		.target = &(struct target_descriptor){.generation = 1},
 		.pack = probes->rig->pack,
 		.dimension = "minecraft:overworld",
 		.world = probes->rig->world,
 	};
-	struct mod_store *unwanted = NULL;
+	struct mod_store *unwanted = nullptr;
 	assert_int_equal(mod_host_extract(probes->host, &view, store ? store : &unwanted), 0);
 	mod_store_destroy(unwanted);
 }
@@ -195,7 +195,7 @@ void probe_refresh(struct probes *probes, uint32_t bits)
 {
 	struct probe_step step = {VOX_HOOK_EXTRACT, VOX_OP_REFRESH, bits,
 				  .patch = INPUT_WORD(vox_frame, sequence)};
-	probe_add(probes, step, NULL, sizeof(uint32_t));
+	probe_add(probes, step, nullptr, sizeof(uint32_t));
 }
 
 struct probe_word probe_key(struct probes *probes, const char *name, const struct vox_field *fields,
@@ -213,18 +213,18 @@ void probe_put(struct probes *probes, struct probe_word key, struct probe_word v
 {
 	struct probe_step put = {VOX_HOOK_EXTRACT, VOX_OP_PUT, .argument_from = key,
 				 .patch = value};
-	probe_add(probes, put, NULL, sizeof(uint32_t));
+	probe_add(probes, put, nullptr, sizeof(uint32_t));
 }
 
 void probe_get(struct probes *probes, uint32_t hook, struct probe_word key)
 {
 	struct probe_step get = {hook, VOX_OP_GET, .argument_from = key,
 				 .out_size = sizeof(uint32_t)};
-	struct probe_word size = probe_add(probes, get, NULL, 0);
+	struct probe_word size = probe_add(probes, get, nullptr, 0);
 	struct probe_step present = {hook, PROBE_NOTHING, .only_if = size, .equals = get.out_size,
 				     .report = REPLY_WORD(0)};
 	struct probe_step absent = {hook, PROBE_NOTHING, .only_if = size,
 				    .equals = (uint32_t)VOX_ABSENT, .report = size};
-	probe_add(probes, present, NULL, 0);
-	probe_add(probes, absent, NULL, 0);
+	probe_add(probes, present, nullptr, 0);
+	probe_add(probes, absent, nullptr, 0);
 }

@@ -5,13 +5,13 @@
 #include "tests/mod/probe_script.h"
 #include "tests/support/terrain_rig.h"
 
-#define PROBES_LIMIT 16
+constexpr int PROBES_LIMIT = 16;
 /* Of the rig's two workers, and one more for a test that meshes by itself. */
-#define PROBES_WORKERS 3
+constexpr int PROBES_WORKERS = 3;
 
 struct probes {
 	const char *kind;                           /* "so" or "wasm" */
-	struct probe_script *scripts[PROBES_LIMIT]; /* NULL for a path that was given */
+	struct probe_script *scripts[PROBES_LIMIT]; /* nullptr for a path that was given */
 	const char *paths[PROBES_LIMIT], *settings[PROBES_LIMIT];
 	size_t count, setting_count;
 	uint32_t data_used;

@@ -13,14 +13,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CUTS 8
+constexpr int CUTS = 8;
 
-static void seeds_and_findings_replay(void **state)
+static void seeds_and_findings_replay(void **)
 {
-	(void)state;
 	glob_t found;
 	const char *pattern = test_format("tests/fuzz/%s/*", program_invocation_short_name);
-	assert_int_equal(glob(test_source(pattern), 0, NULL, &found), 0);
+	assert_int_equal(glob(test_source(pattern), 0, nullptr, &found), 0);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		char *data;
 		size_t size;

@@ -12,9 +12,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#define DATA_VERSION_1_21 3953
-#define FIRST_TIMESTAMP 1700000000
-#define LZ4_BLOCK_BYTES 4096 /* smaller than the game's, so that small chunks take several */
+constexpr int DATA_VERSION_1_21 = 3953;
+constexpr int FIRST_TIMESTAMP = 1'700'000'000;
+constexpr int LZ4_BLOCK_BYTES =
+	4096; /* smaller than the game's, so that small chunks take several */
 
 static void put_blocks(struct bytes *out, const struct test_chunk *chunk, struct section_pos pos)
 {
@@ -42,7 +43,7 @@ static void put_blocks(struct bytes *out, const struct test_chunk *chunk, struct
 
 struct bytes test_chunk_nbt(const struct test_chunk *chunk, struct column_pos pos)
 {
-	struct bytes out = {0};
+	struct bytes out = {};
 	uint32_t count = chunk->section_count ? chunk->section_count : 8;
 	put_compound(&out, "");
 	put_string(&out, "Status", chunk->status ? chunk->status : "minecraft:full");
@@ -84,7 +85,7 @@ static void add_lz4_block(struct bytes *out, const uint8_t *data, int size)
 
 struct bytes test_compress(const struct bytes *nbt, uint32_t compression)
 {
-	struct bytes out = {0};
+	struct bytes out = {};
 	if (compression == COMPRESSION_GZIP || compression == COMPRESSION_ZLIB) {
 		struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
 		size_t room = libdeflate_gzip_compress_bound(compressor, nbt->size);
@@ -98,7 +99,7 @@ struct bytes test_compress(const struct bytes *nbt, uint32_t compression)
 			add_lz4_block(&out, nbt->data + at,
 				      (int)MIN(nbt->size - at, LZ4_BLOCK_BYTES));
 		}
-		add_lz4_block(&out, NULL, 0);
+		add_lz4_block(&out, nullptr, 0);
 	} else {
 		bytes_add(&out, nbt->data, nbt->size);
 	}
@@ -129,7 +130,7 @@ struct test_place test_region_put(const char *folder, struct column_pos pos,
 			   packed.size);
 		packed.size = 0;
 	}
-	struct bytes record = {0};
+	struct bytes record = {};
 	bytes_add_number(&record, (int64_t)packed.size + 1, 4);
 	bytes_add_number(&record, compression, 1);
 	bytes_add(&record, packed.data, packed.size);
@@ -160,7 +161,7 @@ struct test_place test_chunk_put(const char *folder, const struct test_chunk *ch
 
 void test_age(const char *path)
 {
-	struct timespec then = {.tv_sec = time(NULL) - 3600};
+	struct timespec then = {.tv_sec = time(nullptr) - 3600};
 	assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
 }
 

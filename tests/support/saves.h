@@ -5,7 +5,7 @@
 #include "anvil/nbt_write.h"
 #include "anvil/region.h"
 
-/* The state at a position, as "minecraft:oak_log[axis=y]", or NULL for air. */
+/* The state at a position, as "minecraft:oak_log[axis=y]", or nullptr for air. */
 typedef const char *block_function(void *user, struct block_pos pos);
 
 /* A finished chunk in the form of 1.21. It has no light unless `daylight` is set. */
@@ -14,10 +14,10 @@ struct test_chunk {
 	void *user;
 	int32_t min_section;
 	uint32_t section_count; /* 0 is 8 */
-	const char *biome;      /* NULL is plains */
-	const char *status;     /* NULL is full */
+	const char *biome;      /* nullptr is plains */
+	const char *status;     /* nullptr is full */
 	bool daylight;          /* stores a sky light of 15 everywhere */
-	/* Adds tags, such as "block_entities", to the chunk's root. May be NULL. */
+	/* Adds tags, such as "block_entities", to the chunk's root. May be nullptr. */
 	void (*more)(void *user, struct column_pos pos, struct bytes *out);
 };
 

@@ -11,9 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_ARGUMENTS 48
-#define POLL_US 50000
-#define MAX_POLLS 1200
+constexpr int MAX_ARGUMENTS = 48;
+constexpr int POLL_US = 50000;
+constexpr int MAX_POLLS = 1200;
 
 static pid_t last_started;
 
@@ -22,7 +22,7 @@ static const char *floor_and_pillar(void *block, struct block_pos pos)
 	if (pos.x == 10 && pos.z == 8 && pos.y < 12) {
 		return "minecraft:red_wool";
 	}
-	return pos.y < 4 ? block : NULL;
+	return pos.y < 4 ? block : nullptr;
 }
 
 static struct test_chunk chunk_of(const char *block)
@@ -91,7 +91,7 @@ bool stage_same_files(const char *a, const char *b)
 size_t stage_count_files(const char *pattern)
 {
 	glob_t found;
-	size_t count = glob(pattern, 0, NULL, &found) ? 0 : found.gl_pathc;
+	size_t count = glob(pattern, 0, nullptr, &found) ? 0 : found.gl_pathc;
 	globfree(&found);
 	return count;
 }
@@ -128,7 +128,7 @@ struct instance instance_start(const char *first, ...)
 		execv(words[0], (char *const *)words);
 		_exit(127);
 	}
-	AWAIT(instance_ctl(&instance, "status", NULL).status == 0);
+	AWAIT(instance_ctl(&instance, "status", nullptr).status == 0);
 	return instance;
 }
 
@@ -141,12 +141,11 @@ int instance_end(struct instance *instance, int signal)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int instance_kill_last(void **state)
+int instance_kill_last(void **)
 {
-	(void)state;
 	if (last_started) {
 		kill(last_started, SIGKILL);
-		waitpid(last_started, NULL, 0);
+		waitpid(last_started, nullptr, 0);
 	}
 	last_started = 0;
 	return 0;
@@ -155,12 +154,12 @@ int instance_kill_last(void **state)
 struct test_output instance_ctl(const struct instance *instance, const char *command,
 				const char *argument)
 {
-	return test_voxkiosk("ctl", "--socket", instance->socket, command, argument, NULL);
+	return test_voxkiosk("ctl", "--socket", instance->socket, command, argument, nullptr);
 }
 
 const char *instance_status(const struct instance *instance, const char *key)
 {
-	json_t *status = json_loads(instance_ctl(instance, "status", NULL).out, 0, NULL);
+	json_t *status = json_loads(instance_ctl(instance, "status", nullptr).out, 0, nullptr);
 	json_t *value = json_object_get(status, key);
 	value = value ? value : json_object_get(json_object_get(status, "camera"), key);
 	assert_non_null(value);

@@ -30,8 +30,8 @@ struct instance {
 	const char *socket, *log;
 };
 
-/* Starts `voxkiosk run --headless` on a socket of its own. The arguments end with NULL. */
-struct instance instance_start(const char *first, ...) __attribute__((sentinel));
+/* Starts `voxkiosk run --headless` on a socket of its own. The arguments end with nullptr. */
+[[gnu::sentinel]] struct instance instance_start(const char *first, ...);
 /* Sends a signal, unless it is 0, and returns the exit status. */
 int instance_end(struct instance *instance, int signal);
 /* A teardown, for the instance that a failed test left running. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PATIENCE_NS (120 * NS_PER_S)
+constexpr int64_t PATIENCE_NS = 120 * NS_PER_S;
 
 static const void *moved(const void *part, const struct mesh *from, const struct mesh *to)
 {
@@ -16,7 +16,7 @@ static const void *moved(const void *part, const struct mesh *from, const struct
 static int keep_mesh(void *user, struct section_pos pos, const struct mesh *mesh)
 {
 	struct terrain_rig *rig = user;
-	struct mesh *copy = rig->publish_error ? NULL : malloc(mesh->bytes);
+	struct mesh *copy = rig->publish_error ? nullptr : malloc(mesh->bytes);
 	if (!copy) {
 		return rig->publish_error ? rig->publish_error : -ENOMEM;
 	}
@@ -42,9 +42,8 @@ static void drop_mesh(void *user, struct section_pos pos)
 	rig->retractions++;
 }
 
-static void job_begins(void *user, struct column_pos pos)
+static void job_begins(void *user, [[maybe_unused]] struct column_pos pos)
 {
-	(void)pos;
 	struct terrain_rig *rig = user;
 	if (atomic_exchange(&rig->hold_next, false)) {
 		sem_post(&rig->held);
@@ -56,7 +55,7 @@ static void job_begins(void *user, struct column_pos pos)
 static struct pack *open_pack(struct states *states, const char *path)
 {
 	struct pack *pack;
-	struct pack_options options = {.paths = &path, .path_count = path != NULL};
+	struct pack_options options = {.paths = &path, .path_count = path != nullptr};
 	assert_int_equal(pack_open(&pack, states, &options), 0);
 	return pack;
 }
@@ -69,7 +68,7 @@ struct terrain_rig *terrain_rig_generating(const struct column *(*generate)(stru
 	sem_init(&rig->held, 0, 0);
 	sem_init(&rig->released, 0, 0);
 	assert_non_null(rig->states = states_create());
-	rig->pack = open_pack(rig->states, NULL);
+	rig->pack = open_pack(rig->states, nullptr);
 	assert_non_null(rig->loop = loop_create(false));
 	assert_non_null(rig->pool = pool_create(rig->loop, 2, false));
 	assert_non_null(rig->world =
@@ -90,7 +89,7 @@ struct terrain_rig *terrain_rig_generating(const struct column *(*generate)(stru
 
 struct terrain_rig *terrain_rig_create(void)
 {
-	return terrain_rig_generating(NULL);
+	return terrain_rig_generating(nullptr);
 }
 
 void terrain_rig_destroy(struct terrain_rig *rig)
@@ -129,8 +128,8 @@ void terrain_rig_put(struct terrain_rig *rig, struct block_pos pos, const char *
 			cells[cell_of(pos)] = terrain_rig_state(rig, state);
 		}
 		column->sections[i] =
-			section_create(cells, NULL, (struct section_light){.uniform = 15},
-				       (struct section_light){0});
+			section_create(cells, nullptr, (struct section_light){.uniform = 15},
+				       (struct section_light){});
 		assert_non_null(column->sections[i]);
 	}
 	assert_int_equal(world_put_column(rig->world, column), 0);
@@ -140,7 +139,7 @@ void terrain_rig_put_air(struct terrain_rig *rig, int32_t radius)
 {
 	for (int32_t z = -radius; z <= radius; z++) {
 		for (int32_t x = -radius; x <= radius; x++) {
-			terrain_rig_put(rig, (struct block_pos){x * 16, 0, z * 16}, NULL);
+			terrain_rig_put(rig, (struct block_pos){x * 16, 0, z * 16}, nullptr);
 		}
 	}
 }
@@ -229,7 +228,7 @@ uint64_t terrain_rig_all_faces(const struct terrain_rig *rig)
 void terrain_rig_assert_fresh(struct terrain_rig *rig)
 {
 	terrain_rig_settle(rig);
-	struct terrain_rig kept = {0};
+	struct terrain_rig kept = {};
 	struct map before = rig->meshes;
 	for (size_t i = 0; i < before.capacity; i++) {
 		const struct map_entry *entry = &before.entries[i];

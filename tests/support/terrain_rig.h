@@ -8,8 +8,8 @@
 #include <semaphore.h>
 
 /* The rig's columns have the sections -1, 0 and 1. */
-#define RIG_MIN_SECTION (-1)
-#define RIG_SECTIONS 3
+constexpr int RIG_MIN_SECTION = -1;
+constexpr int RIG_SECTIONS = 3;
 
 struct terrain_rig {
 	struct states *states;
@@ -36,12 +36,13 @@ struct terrain_rig *terrain_rig_generating(const struct column *(*generate)(stru
 void terrain_rig_destroy(struct terrain_rig *rig);
 
 state_id terrain_rig_state(struct terrain_rig *rig, const char *state);
-/* A column of air in daylight, with `state`, unless it is NULL, at `pos`. Arrives or replaces. */
+/* A column of air in daylight, with `state`, unless it is nullptr, at `pos`. Arrives or replaces.
+ */
 void terrain_rig_put(struct terrain_rig *rig, struct block_pos pos, const char *state);
 /* Columns of air, in the square around column 0,0. */
 void terrain_rig_put_air(struct terrain_rig *rig, int32_t radius);
 void terrain_rig_write(struct terrain_rig *rig, struct block_pos pos, const char *state);
-/* A resource reload, with a pack on top of the built-in one unless `path` is NULL. */
+/* A resource reload, with a pack on top of the built-in one unless `path` is nullptr. */
 void terrain_rig_reload(struct terrain_rig *rig, const char *path);
 
 /* One frame's work, with no deadline. */
@@ -54,7 +55,7 @@ void terrain_rig_hold_job(struct terrain_rig *rig);
 void terrain_rig_settle_others(struct terrain_rig *rig);
 void terrain_rig_release_job(struct terrain_rig *rig);
 
-/* NULL if the section has none. */
+/* nullptr if the section has none. */
 const struct mesh *terrain_rig_mesh(const struct terrain_rig *rig, struct section_pos pos);
 /* Before merging: of one section, and of all. */
 uint32_t terrain_rig_faces(const struct terrain_rig *rig, struct section_pos pos);

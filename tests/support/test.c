@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_LOG_LINES 4096
-#define MAX_ARGUMENTS 64
+constexpr int MAX_LOG_LINES = 4096;
+constexpr int MAX_ARGUMENTS = 64;
 
 static struct {
 	struct arena strings;
@@ -27,10 +27,8 @@ static struct {
 	size_t log_count;
 } suite;
 
-static void capture(void *user, enum log_level level, const char *line)
+static void capture(void *, [[maybe_unused]] enum log_level level, const char *line)
 {
-	(void)user;
-	(void)level;
 	pthread_mutex_lock(&suite.log_lock);
 	if (suite.log_count < MAX_LOG_LINES) {
 		snprintf(suite.log[suite.log_count++], LOG_LINE_BYTES, "%s", line);
@@ -38,11 +36,9 @@ static void capture(void *user, enum log_level level, const char *line)
 	pthread_mutex_unlock(&suite.log_lock);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, [[maybe_unused]] int type,
+			struct FTW *)
 {
-	(void)status;
-	(void)type;
-	(void)walk;
 	return remove(path);
 }
 
@@ -52,12 +48,12 @@ int test_run(const char *name, const struct CMUnitTest *tests, size_t count)
 	if (!mkdtemp(suite.root)) {
 		return 99;
 	}
-	pthread_mutex_init(&suite.log_lock, NULL);
-	log_set_listener(capture, NULL);
+	pthread_mutex_init(&suite.log_lock, nullptr);
+	log_set_listener(capture, nullptr);
 	if (getenv("TEST_FILTER")) {
 		cmocka_set_test_filter(getenv("TEST_FILTER"));
 	}
-	int failed = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
+	int failed = _cmocka_run_group_tests(name, tests, count, nullptr, nullptr);
 	nftw(suite.root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 	arena_finish(&suite.strings);
 	if (failed) {
@@ -143,7 +139,7 @@ size_t test_log_count(const char *text)
 	size_t count = 0;
 	pthread_mutex_lock(&suite.log_lock);
 	for (size_t i = 0; i < suite.log_count; i++) {
-		count += strstr(suite.log[i], text) != NULL;
+		count += strstr(suite.log[i], text) != nullptr;
 	}
 	pthread_mutex_unlock(&suite.log_lock);
 	return count;

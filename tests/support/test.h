@@ -18,7 +18,7 @@ int test_run(const char *name, const struct CMUnitTest *tests, size_t count);
 void test_skip(const char *reason);
 
 /* Strings returned here last until the program ends. */
-const char *test_format(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1) const char *test_format(const char *format, ...);
 /* A new, empty folder, removed when the program ends. */
 const char *test_folder(void);
 /* Writes a file, making the folders above it. Returns `path`. */
@@ -43,5 +43,5 @@ struct test_output {
 	size_t out_size;
 };
 
-/* Runs the voxkiosk binary with an empty home folder. The arguments end with NULL. */
-struct test_output test_voxkiosk(const char *first, ...) __attribute__((sentinel));
+/* Runs the voxkiosk binary with an empty home folder. The arguments end with nullptr. */
+[[gnu::sentinel]] struct test_output test_voxkiosk(const char *first, ...);

@@ -16,8 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define HEADS 2
-#define MAX_REPLY_BYTES (16 * KIB)
+constexpr int HEADS = 2;
+constexpr size_t MAX_REPLY_BYTES = 16 * KIB;
 #define END_MARK "vm-status="
 
 static struct {
@@ -34,7 +34,7 @@ void vm_pause(int64_t deadline_ns, const char *waiting_for)
 		kill(vm.pid, SIGTERM);
 		fail_msg("still not so after %d s: %s", VM_PATIENCE_S, waiting_for);
 	}
-	if (waitpid(vm.pid, NULL, WNOHANG) != 0) {
+	if (waitpid(vm.pid, nullptr, WNOHANG) != 0) {
 		fail_msg("the VM has ended");
 	}
 	usleep(100 * 1000);
@@ -81,7 +81,7 @@ static const char *read_reply(const char *command)
 	}
 	kill(vm.pid, SIGTERM);
 	fail_msg("the VM did not finish `%s`: %s", command, output);
-	return NULL;
+	return nullptr;
 }
 
 const char *vm_shell(const char *format, ...)
@@ -144,7 +144,7 @@ void vm_boot(const char *name, const char *options)
 	assert_true(vm.pid >= 0);
 	if (vm.pid == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
-		execl("/bin/sh", "sh", "-c", command, NULL);
+		execl("/bin/sh", "sh", "-c", command, nullptr);
 		_exit(127);
 	}
 	/* The first boot ever also fetches the kernel, and may have to wait for another that does.
@@ -167,9 +167,9 @@ void vm_shut_down(void)
 			fclose(streams[i]);
 		}
 	}
-	if (vm.pid > 0 && waitpid(vm.pid, NULL, WNOHANG) == 0) {
+	if (vm.pid > 0 && waitpid(vm.pid, nullptr, WNOHANG) == 0) {
 		kill(vm.pid, SIGTERM);
-		waitpid(vm.pid, NULL, 0);
+		waitpid(vm.pid, nullptr, 0);
 	}
 	memset(&vm, 0, sizeof(vm));
 }

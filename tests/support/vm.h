@@ -9,7 +9,7 @@
 #include "base/image.h"
 #include "tests/support/test.h"
 
-#define VM_PATIENCE_S 300
+constexpr int VM_PATIENCE_S = 300;
 
 /* Boots on the first call; `options` go to kms-vm. Skips the test if there is no VM to be had. */
 void vm_boot(const char *name, const char *options);
@@ -20,7 +20,7 @@ const char *vm_path(const char *name);
 const char *vm_built(const char *name);
 
 /* Runs a command, which must succeed, with tests/vm/guest.sh's functions. Returns its output. */
-const char *vm_shell(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1) const char *vm_shell(const char *format, ...);
 void vm_qmp(const char *command, const char *arguments_json);
 /* `key` is one of QEMU's key codes: "w", "ret", "ctrl", "f2". */
 void vm_key(const char *key, bool down);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 
-#define PATIENCE_NS (60 * NS_PER_S)
+constexpr int64_t PATIENCE_NS = 60 * NS_PER_S;
 
 static void column_changed(struct world_listener *listener, struct column_pos pos)
 {
@@ -12,15 +12,13 @@ static void column_changed(struct world_listener *listener, struct column_pos po
 	rig->last_changed = pos;
 }
 
-static void block_changed(struct world_listener *listener, struct block_pos pos)
+static void block_changed(struct world_listener *listener, [[maybe_unused]] struct block_pos pos)
 {
-	(void)pos;
 	CONTAINER_OF(listener, struct world_rig, listener)->block_changes++;
 }
 
-static void light_changed(struct world_listener *listener, struct section_pos pos)
+static void light_changed(struct world_listener *listener, [[maybe_unused]] struct section_pos pos)
 {
-	(void)pos;
 	CONTAINER_OF(listener, struct world_rig, listener)->light_changes++;
 }
 
@@ -28,7 +26,8 @@ void world_rig_open(struct world_rig *rig)
 {
 	world_destroy(rig->world);
 	assert_non_null(rig->world = world_create(&rig->options));
-	rig->listener = (struct world_listener){column_changed, block_changed, light_changed, NULL};
+	rig->listener =
+		(struct world_listener){column_changed, block_changed, light_changed, nullptr};
 	world_listen(rig->world, &rig->listener);
 }
 
@@ -36,7 +35,7 @@ void world_rig_init(struct world_rig *rig, const char *save, uint32_t flags)
 {
 	*rig = (struct world_rig){.options = {.has_sky = true, .height = 256}};
 	assert_non_null(rig->states = states_create());
-	assert_int_equal(pack_open(&rig->options.pack, rig->states, &(struct pack_options){0}), 0);
+	assert_int_equal(pack_open(&rig->options.pack, rig->states, &(struct pack_options){}), 0);
 	assert_non_null(rig->options.loop = loop_create(!(flags & RIG_WITHOUT_RING)));
 	assert_non_null(rig->options.pool = pool_create(rig->options.loop, 2, false));
 	rig->options.follow = flags & RIG_FOLLOWS;

@@ -19,7 +19,8 @@ enum world_rig_flag {
 	RIG_WITHOUT_RING = 1 << 1
 };
 
-/* Every failure in these is an assertion. `save` may be NULL, for the caller to open the world. */
+/* Every failure in these is an assertion. `save` may be nullptr, for the caller to open the world.
+ */
 void world_rig_init(struct world_rig *rig, const char *save, uint32_t flags);
 void world_rig_finish(struct world_rig *rig);
 /* Replaces the world with a new one from `options`. */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #define SLOW_MODE "24x700@1.94"
-#define PERIOD_MS (1000 / 1.94)
+constexpr double PERIOD_MS = 1000 / 1.94;
 /* Looking up, there is next to nothing to draw. */
 #define SKY "--pack builtin --camera 0,300,0,0,-60 --distance 1 --far 0 --time 6000"
 
@@ -18,9 +18,8 @@ static void boot(void)
 	vm_boot("pacing", "--gpu vkms --append video=Virtual-1:24x700MR@2");
 }
 
-static void it_sleeps_between_flips(void **state)
+static void it_sleeps_between_flips(void **)
 {
-	(void)state;
 	boot();
 	kiosk_start("idle", SKY " --mode " SLOW_MODE);
 	kiosk_expect("view complete");
@@ -34,14 +33,13 @@ static void it_sleeps_between_flips(void **state)
 	assert_int_equal(kiosk_log_count("Device or resource busy"), 0);
 }
 
-static void flips_come_a_whole_number_of_vblanks_apart(void **state)
+static void flips_come_a_whole_number_of_vblanks_apart(void **)
 {
-	(void)state;
 	boot();
 	const char *text = vm_shell("voxkiosk bench display " SKY " --mode " SLOW_MODE
 				    " --frames 10 --json 2>/out/bench.log");
 	print_message("%s", text);
-	json_t *result = json_loads(text, 0, NULL);
+	json_t *result = json_loads(text, 0, nullptr);
 	double flips, missed, slowest_ms;
 	assert_int_equal(json_unpack(result, "{sF sF sF}", "flips", &flips, "missed_flips", &missed,
 				     "flip_ms_p99", &slowest_ms),

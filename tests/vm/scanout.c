@@ -8,9 +8,8 @@ static void boot(void)
 	vm_boot("scanout", "--size 480x360");
 }
 
-static void forest_on_the_screen_matches_shot(void **state)
+static void forest_on_the_screen_matches_shot(void **)
 {
-	(void)state;
 	const char *scene = test_format("%s --pack %s --camera -120,88,-125,95,30 --distance 3 "
 					"--far 0 --time 6000",
 					test_fixture("forest-1.19"), test_fixture("client.jar"));
@@ -53,17 +52,15 @@ static void show_spotlight(void)
 	kiosk_expect("view complete");
 }
 
-static void lights_up_when_a_monitor_arrives(void **state)
+static void lights_up_when_a_monitor_arrives(void **)
 {
-	(void)state;
 	show_spotlight();
 	assert_int_equal(kiosk_log_count("waiting for"), 1);
 	expect_spotlight(0, "96x200");
 }
 
-static void second_instance_says_the_display_is_in_use(void **state)
+static void second_instance_says_the_display_is_in_use(void **)
 {
-	(void)state;
 	show_spotlight();
 	const char *said = vm_shell("voxkiosk run --socket /tmp/second --pack builtin; echo =$?");
 	const char *message = strstr(said, "is in use");
@@ -73,17 +70,15 @@ static void second_instance_says_the_display_is_in_use(void **state)
 	assert_non_null(strstr(vm_shell("voxkiosk outputs --json"), "\"free_outputs\": 0"));
 }
 
-static void follows_a_mode_change(void **state)
+static void follows_a_mode_change(void **)
 {
-	(void)state;
 	show_spotlight();
 	vm_plug(0, 128, 208);
 	expect_spotlight(0, "128x208");
 }
 
-static void monitor_returns_at_another_size(void **state)
+static void monitor_returns_at_another_size(void **)
 {
-	(void)state;
 	show_spotlight();
 	vm_plug(0, 0, 0);
 	kiosk_expect("Virtual-1 is unplugged");
@@ -91,9 +86,8 @@ static void monitor_returns_at_another_size(void **state)
 	expect_spotlight(0, "112x216");
 }
 
-static void two_outputs_both_show_the_world(void **state)
+static void two_outputs_both_show_the_world(void **)
 {
-	(void)state;
 	show_spotlight();
 	vm_plug(0, 96, 200);
 	vm_plug(1, 80, 200);
@@ -103,9 +97,8 @@ static void two_outputs_both_show_the_world(void **state)
 	kiosk_expect("Virtual-2 is unplugged");
 }
 
-static void returns_after_the_driver_is_bound_again(void **state)
+static void returns_after_the_driver_is_bound_again(void **)
 {
-	(void)state;
 	show_spotlight();
 	vm_shell("gpu_driver unbind");
 	kiosk_expect("has gone");

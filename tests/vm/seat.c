@@ -36,7 +36,7 @@ static void run(const char *name, const char *more)
 
 static struct pose pose(void)
 {
-	json_t *status = json_loads(vm_shell("ctl status"), 0, NULL);
+	json_t *status = json_loads(vm_shell("ctl status"), 0, nullptr);
 	struct pose now;
 	assert_int_equal(json_unpack(status, "{s{sF sF sF sF sF}}", "camera", "x", &now.x, "y",
 				     &now.y, "z", &now.z, "yaw", &now.yaw, "pitch", &now.pitch),
@@ -74,9 +74,8 @@ static void catch_up(void)
 	vm_key("right", false);
 }
 
-static void picture_is_turned(void **state)
+static void picture_is_turned(void **)
 {
-	(void)state;
 	run("input", "");
 	struct image upright = kiosk_shot(kiosk_scene("--size 200x96"));
 	struct image turned;
@@ -90,18 +89,16 @@ static void picture_is_turned(void **state)
 	image_finish(&turned);
 }
 
-static void mouse_turns_the_camera(void **state)
+static void mouse_turns_the_camera(void **)
 {
-	(void)state;
 	run("input", "");
 	struct pose before = pose();
 	move_mouse_right(100);
 	VM_UNTIL(turned_right(before) > 1);
 }
 
-static void touch_orbits_and_follows_the_rotation(void **state)
+static void touch_orbits_and_follows_the_rotation(void **)
 {
-	(void)state;
 	run("input", "");
 	struct pose before = pose();
 	/* Down the panel is to the right in the turned picture. */
@@ -144,9 +141,8 @@ static bool comes_to_rest(void)
 	return after.x == before.x && after.z == before.z;
 }
 
-static void key_flies_and_is_let_go_at_a_vt_switch(void **state)
+static void key_flies_and_is_let_go_at_a_vt_switch(void **)
 {
-	(void)state;
 	run("input", "");
 	struct pose before = pose();
 	vm_key("w", true);
@@ -171,20 +167,18 @@ static void expect_exit(const char *signal_name, int status)
 	expect_console(1);
 }
 
-static void quit_key_leaves_the_console_clean(void **state)
+static void quit_key_leaves_the_console_clean(void **)
 {
-	(void)state;
 	run("input", "");
 	vm_chord("l");
 	vm_chord("z");
 	vm_chord("ret");
 	vm_chord("esc");
-	expect_exit(NULL, 0);
+	expect_exit(nullptr, 0);
 }
 
-static void kiosk_mode_locks_keys_and_sigterm_ends_it(void **state)
+static void kiosk_mode_locks_keys_and_sigterm_ends_it(void **)
 {
-	(void)state;
 	run("kiosk", "--kiosk");
 	vm_chord("ctrl alt f2");
 	vm_chord("esc");
@@ -193,34 +187,31 @@ static void kiosk_mode_locks_keys_and_sigterm_ends_it(void **state)
 	expect_exit("TERM", 0);
 }
 
-static void console_returns_after_sigkill(void **state)
+static void console_returns_after_sigkill(void **)
 {
-	(void)state;
 	boot();
 	kiosk_start("killed", kiosk_scene(RUN));
 	kiosk_expect("mode set");
 	expect_exit("KILL", 128 + 9);
 }
 
-static void console_returns_after_a_failed_start(void **state)
+static void console_returns_after_a_failed_start(void **)
 {
-	(void)state;
 	boot();
 	vm_shell("export __EGL_VENDOR_LIBRARY_FILENAMES=/none");
 	kiosk_start("failed", kiosk_scene(RUN));
 	vm_shell("unset __EGL_VENDOR_LIBRARY_FILENAMES");
 	kiosk_expect("using /dev/dri/card0");
-	expect_exit(NULL, 1);
+	expect_exit(nullptr, 1);
 }
 
-static void user_without_a_seat_is_told_how_to_get_one(void **state)
+static void user_without_a_seat_is_told_how_to_get_one(void **)
 {
-	(void)state;
 	boot();
 	vm_shell("export SEATD_SOCK=/none");
 	kiosk_start("seatless", kiosk_scene(RUN));
 	vm_shell("unset SEATD_SOCK");
-	assert_int_equal(kiosk_end(NULL), 1);
+	assert_int_equal(kiosk_end(nullptr), 1);
 	assert_int_equal(kiosk_log_count("start seatd"), 1);
 }
 

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#define ROUNDS 200
-#define WARM_ROUNDS 20
-#define MAX_GROWTH_KIB 2048
+constexpr int ROUNDS = 200;
+constexpr int WARM_ROUNDS = 20;
+constexpr int MAX_GROWTH_KIB = 2048;
 
 struct usage {
 	long anonymous_kib, descriptors, threads, framebuffers, mapped_buffers;
@@ -48,15 +48,14 @@ static void disturb(uint32_t round)
 	}
 }
 
-static void resources_level_off(void **state)
+static void resources_level_off(void **)
 {
-	(void)state;
 	vm_boot("soak", "--udev --size 96x200");
 	vm_shell("use_seatd");
 	kiosk_start("soak", kiosk_scene(""));
 	kiosk_expect("view complete");
-	struct usage warm = {0};
-	struct usage now = {0};
+	struct usage warm = {};
+	struct usage now = {};
 	for (uint32_t round = 1; round <= ROUNDS; round++) {
 		disturb(round);
 		now = round % WARM_ROUNDS == 0 ? measure(round) : now;

@@ -13,9 +13,8 @@ static const char *text_at(struct states *states, const struct column *column, u
 	return states_get(states, id)->text;
 }
 
-static void columns_do_not_depend_on_what_came_before(void **state)
+static void columns_do_not_depend_on_what_came_before(void **)
 {
-	(void)state;
 	static const struct column_pos places[] = {{0, 0}, {-1, -1}, {-8, -4}, {1874999, -1874999}};
 	struct states *used = states_create();
 	column_release(demo_generate(used, (struct column_pos){40, 40}));
@@ -35,10 +34,9 @@ static void columns_do_not_depend_on_what_came_before(void **state)
 	states_destroy(used);
 }
 
-static void it_has_a_bit_of_everything_and_all_is_drawn(void **state)
+static void it_has_a_bit_of_everything_and_all_is_drawn(void **)
 {
-	(void)state;
-	struct pack *pack = test_pack_open(NULL);
+	struct pack *pack = test_pack_open(nullptr);
 	struct states *states = pack_states(pack);
 	bool seen[STATE_LIMIT] = {false};
 	uint32_t entities = 0;
@@ -70,11 +68,10 @@ static void it_has_a_bit_of_everything_and_all_is_drawn(void **state)
 	test_pack_close(pack);
 }
 
-static void flight_is_smooth_and_clear_of_blocks(void **state)
+static void flight_is_smooth_and_clear_of_blocks(void **)
 {
-	(void)state;
 	struct states *states = states_create();
-	struct map columns = {0};
+	struct map columns = {};
 	struct camera last = demo_camera(0);
 	for (int tenth = 0; tenth < 9000; tenth++) {
 		struct camera camera = demo_camera(tenth / 10.0);
@@ -105,10 +102,9 @@ static void flight_is_smooth_and_clear_of_blocks(void **state)
 	states_destroy(states);
 }
 
-static void lack_of_memory_gives_no_column(void **state)
+static void lack_of_memory_gives_no_column(void **)
 {
-	(void)state;
-	const struct column *column = NULL;
+	const struct column *column = nullptr;
 	int nth = 0;
 	while (!column) {
 		struct states *states = states_create();

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define CHUNKS 4
+constexpr int CHUNKS = 4;
 #define HEADER_BYTES ((off64_t)sizeof(struct region_header))
 
 struct fault {
@@ -33,16 +33,15 @@ ssize_t pread64(int fd, void *buffer, size_t size, off64_t offset)
 	return syscall(SYS_pread64, fd, buffer, size, offset);
 }
 
-static const char *floor_only(void *user, struct block_pos pos)
+static const char *floor_only(void *, struct block_pos pos)
 {
-	(void)user;
-	return pos.y == 0 ? "minecraft:stone" : NULL;
+	return pos.y == 0 ? "minecraft:stone" : nullptr;
 }
 
 static void assert_outcome(const struct fault *injected, uint64_t chunks)
 {
 	assert_int_equal(chunks, injected->message ? 0 : CHUNKS);
-	assert_int_equal(test_log_count(""), injected->message != NULL);
+	assert_int_equal(test_log_count(""), injected->message != nullptr);
 	if (injected->message) {
 		assert_int_equal(test_log_count("r.0.0.mca: skipping chunk"), 1);
 		assert_int_equal(test_log_count(injected->message), 1);
@@ -50,11 +49,10 @@ static void assert_outcome(const struct fault *injected, uint64_t chunks)
 	test_log_clear();
 }
 
-static void streaming_and_info_read_on_or_say_why_not(void **state)
+static void streaming_and_info_read_on_or_say_why_not(void **)
 {
-	(void)state;
 	static const struct fault faults[] = {
-		{0, 0, 7, NULL},
+		{0, 0, 7, nullptr},
 		{0, EIO, 0, "Input/output error"},
 		{HEADER_BYTES, EIO, 0, "Input/output error"},
 		{HEADER_BYTES, ESTALE, 0, "Stale file handle"},
@@ -80,7 +78,7 @@ static void streaming_and_info_read_on_or_say_why_not(void **state)
 		assert_outcome(&faults[i], census->full_chunks);
 		census_destroy(census);
 	}
-	fault = NULL;
+	fault = nullptr;
 	world_rig_finish(&rig);
 }
 

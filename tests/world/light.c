@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define SCENE_SECTIONS 3
+constexpr int SCENE_SECTIONS = 3;
 
 /* Three by three columns from the origin, so that the middle one is blocks 16 to 31. */
 struct scene {
@@ -19,7 +19,7 @@ struct scene {
 static void scene_init(struct scene *scene, const char *jar)
 {
 	*scene = (struct scene){states_create(), light_scratch_create(), {.has_sky = true}};
-	struct pack_options options = {.paths = &jar, .path_count = jar != NULL};
+	struct pack_options options = {.paths = &jar, .path_count = jar != nullptr};
 	assert_int_equal(pack_open(&scene->area.pack, scene->states, &options), 0);
 }
 
@@ -54,8 +54,8 @@ static void scatter(struct scene *scene, const char *const *names, uint32_t coun
 					cells[cell] = (state_id)states_parse(scene->states, name);
 				}
 			}
-			struct section_light dark = {0};
-			column->sections[y] = section_create(cells, NULL, dark, dark);
+			struct section_light dark = {};
+			column->sections[y] = section_create(cells, nullptr, dark, dark);
 		}
 		replace(scene, i, column);
 	}
@@ -85,7 +85,7 @@ static void put_layer(struct scene *scene, int32_t y, int32_t low, int32_t high,
 /* The light of one of the scene's columns, from its blocks and its neighbours' alone. */
 static const struct column *light_afresh(struct scene *scene, int index)
 {
-	struct light_area area = {scene->area.pack, scene->area.has_sky, {NULL}};
+	struct light_area area = {scene->area.pack, scene->area.has_sky, {nullptr}};
 	for (int i = 0; i < LIGHT_AREA_COLUMNS; i++) {
 		int x = index % 3 + i % 3 - 1;
 		int z = index / 3 + i / 3 - 1;
@@ -96,7 +96,7 @@ static const struct column *light_afresh(struct scene *scene, int index)
 	struct column *unlit = column_copy(area.columns[LIGHT_AREA_MIDDLE]);
 	unlit->lit = false;
 	area.columns[LIGHT_AREA_MIDDLE] = unlit;
-	const struct column *lit = NULL;
+	const struct column *lit = nullptr;
 	assert_int_equal(light_column(scene->scratch, &area, &lit), 0);
 	column_release(unlit);
 	return lit;
@@ -124,15 +124,14 @@ static int levels_at(const struct scene *scene, int32_t x, int32_t y, int32_t z)
 
 static void build_shelter(struct scene *scene)
 {
-	scene_init(scene, NULL);
-	scatter(scene, NULL, 0, 1, NULL);
+	scene_init(scene, nullptr);
+	scatter(scene, nullptr, 0, 1, nullptr);
 	put_layer(scene, 4, 0, 47, "stone");
 	put_layer(scene, 8, 17, 31, "stone");
 }
 
-static void roof_shades_and_torch_glows_across_borders(void **state)
+static void roof_shades_and_torch_glows_across_borders(void **)
 {
-	(void)state;
 	struct scene scene;
 	build_shelter(&scene);
 	put(&scene, (struct block_pos){30, 5, 24}, "torch");
@@ -151,16 +150,15 @@ static void roof_shades_and_torch_glows_across_borders(void **state)
 	scene_finish(&scene);
 }
 
-static void lit_column_gains_glow_of_unlit_neighbour(void **state)
+static void lit_column_gains_glow_of_unlit_neighbour(void **)
 {
-	(void)state;
 	struct scene scene;
 	build_shelter(&scene);
 	put(&scene, (struct block_pos){18, 5, 24}, "torch");
 	light_all(&scene);
 	put(&scene, (struct block_pos){18, 5, 24}, "air");
 	put(&scene, (struct block_pos){32, 5, 24}, "glowstone");
-	const struct column *lit = NULL;
+	const struct column *lit = nullptr;
 	assert_int_equal(light_column(scene.scratch, &scene.area, &lit), 0);
 	assert_ptr_equal(lit->sections[2], scene.area.columns[LIGHT_AREA_MIDDLE]->sections[2]);
 	replace(&scene, LIGHT_AREA_MIDDLE, lit);
@@ -169,9 +167,8 @@ static void lit_column_gains_glow_of_unlit_neighbour(void **state)
 	scene_finish(&scene);
 }
 
-static void roofs_pass_what_the_game_lets_through(void **state)
+static void roofs_pass_what_the_game_lets_through(void **)
 {
-	(void)state;
 	static const struct {
 		const char *block;
 		int inside, two_below;
@@ -206,9 +203,8 @@ static void assert_light_is_fresh(struct scene *scene)
 }
 
 /* The two ways of lighting share no code but the rules, so each checks the other. */
-static void writes_leave_the_light_of_a_fresh_start(void **state)
+static void writes_leave_the_light_of_a_fresh_start(void **)
 {
-	(void)state;
 	const char *names[70] = {"air",      "torch", "glowstone",          "water",
 				 "oak_slab", "glass", "oak_slab[type=top]", "oak_stairs",
 				 "snow",     "lava",  "redstone_torch",     "oak_stairs[half=top]"};
@@ -220,7 +216,7 @@ static void writes_leave_the_light_of_a_fresh_start(void **state)
 	static const uint32_t rounds[][2] = {{16, 40}, {16, 2}, {30, 2}, {70, 2}, {70, 9}};
 	uint64_t seed = 1;
 	struct scene scene;
-	scene_init(&scene, NULL);
+	scene_init(&scene, nullptr);
 	for (size_t round = 0; round < ARRAY_LEN(rounds); round++) {
 		scatter(&scene, names, rounds[round][0], rounds[round][1], &seed);
 		light_all(&scene);
@@ -244,9 +240,8 @@ static void writes_leave_the_light_of_a_fresh_start(void **state)
 	scene_finish(&scene);
 }
 
-static void lack_of_memory_is_reported(void **state)
+static void lack_of_memory_is_reported(void **)
 {
-	(void)state;
 	struct scene scene;
 	build_shelter(&scene);
 	struct block_pos pos = {31, 5, 31};
@@ -256,12 +251,12 @@ static void lack_of_memory_is_reported(void **state)
 	int failures = 0;
 	for (int error = -ENOMEM; error == -ENOMEM; failures++) {
 		struct light_scratch *scratch = light_scratch_create();
-		const struct column *made[LIGHT_AREA_COLUMNS + 1] = {NULL};
+		const struct column *made[LIGHT_AREA_COLUMNS + 1] = {nullptr};
 		alloc_fail_nth(failures + 1);
 		error = light_column(scratch, &scene.area, &made[LIGHT_AREA_COLUMNS]);
 		error = error ? error : light_after_write(&scene.area, pos, made);
 		alloc_fail_nth(0);
-		assert_true(error == 0 ? made[8] != NULL : made[8] == NULL);
+		assert_true(error == 0 ? made[8] != nullptr : made[8] == nullptr);
 		for (size_t i = 0; i < ARRAY_LEN(made); i++) {
 			column_release(made[i]);
 		}
@@ -298,7 +293,7 @@ static bool read_area(struct scene *scene, struct store *store, struct column_po
 {
 	for (int i = 0; i < LIGHT_AREA_COLUMNS; i++) {
 		struct column_pos pos = {middle.x + i % 3 - 1, middle.z + i / 3 - 1};
-		const struct column *column = NULL;
+		const struct column *column = nullptr;
 		if (store_read(store, pos, &column) < 0) {
 			return false;
 		}
@@ -309,15 +304,15 @@ static bool read_area(struct scene *scene, struct store *store, struct column_po
 
 static void compare_with_game(const char *world, const char *jar)
 {
-	struct save *save = NULL;
+	struct save *save = nullptr;
 	assert_int_equal(save_open(&save, test_fixture(world)), 0);
 	struct scene scene;
 	scene_init(&scene, jar);
-	struct store *store = store_create(scene.states, save_dimension(save, NULL));
-	struct column_pos *positions = NULL;
+	struct store *store = store_create(scene.states, save_dimension(save, nullptr));
+	struct column_pos *positions = nullptr;
 	size_t count = 0;
 	assert_int_equal(store_list(store, &positions, &count), 0);
-	struct agreement agreement = {0};
+	struct agreement agreement = {};
 	for (size_t i = 0; i < count; i++) {
 		if (read_area(&scene, store, positions[i])) {
 			compare_column(&scene, &agreement);
@@ -333,14 +328,13 @@ static void compare_with_game(const char *world, const char *jar)
 	save_destroy(save);
 }
 
-static void equals_the_games_light(void **state)
+static void equals_the_games_light(void **)
 {
-	(void)state;
 	const char *jar = test_fixture("client.jar");
 	compare_with_game("forest-1.19", jar);
-	compare_with_game("forest-1.19", NULL);
+	compare_with_game("forest-1.19", nullptr);
 	compare_with_game("natural-26.1", jar);
-	compare_with_game("natural-26.1", NULL);
+	compare_with_game("natural-26.1", nullptr);
 }
 
 int main(void)

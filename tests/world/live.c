@@ -14,14 +14,14 @@
 #define GOLD "minecraft:gold_block"
 #define MISSING "voxkiosk:missing"
 /* Longer than a burst of writes and every retry after it. */
-#define QUIET_MS 900
+constexpr int QUIET_MS = 900;
 
 static const struct column_pos origin = {0, 0};
 static const struct block_pos ground = {0, 0, 0};
 
 static const char *floor_of(void *user, struct block_pos pos)
 {
-	return pos.y == 0 ? user : NULL;
+	return pos.y == 0 ? user : nullptr;
 }
 
 static struct test_chunk floor_chunk(const char *block)
@@ -149,7 +149,7 @@ static void entities_are_followed_into_a_new_folder(void **state)
 {
 	struct world_rig *rig = *state;
 	char folder[PATH_MAX];
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_json(&nbt, "", "{'Entities': [{'id': 'minecraft:cow'}]}");
 	test_region_put(region_entity_folder(folder, rig->options.region_folder), origin, &nbt, 2);
 	bytes_finish(&nbt);
@@ -168,7 +168,7 @@ static const char *pillars(void *user, struct block_pos pos)
 	uint32_t height = test_random(&seed, 14);
 	bool roof = height > 10;
 	bool filled = pos.y == 0 || (roof ? pos.y == (int32_t)height : pos.y < (int32_t)height);
-	return filled ? kinds[test_random(&seed, pos.y ? 4 : 2)] : NULL;
+	return filled ? kinds[test_random(&seed, pos.y ? 4 : 2)] : nullptr;
 }
 
 static void work_for(struct client *client, int64_t ms)
@@ -207,7 +207,7 @@ static struct image fresh_shot(const char *save)
 	const char *path = test_format("%s/fresh.png", test_folder());
 	assert_int_equal(test_voxkiosk("shot", save, "-o", path, "--pack=builtin", "--size=240x160",
 				       "--camera=0,50,-24,0,45", "--distance=2", "--far=6",
-				       "--time=6000", NULL)
+				       "--time=6000", nullptr)
 				 .status,
 			 0);
 	char *png;
@@ -233,9 +233,8 @@ static bool shows(struct client *client, const struct image *expected)
 	return same;
 }
 
-static void the_picture_ends_equal_to_a_fresh_shot(void **state)
+static void the_picture_ends_equal_to_a_fresh_shot(void **)
 {
-	(void)state;
 	uint32_t edition = 0;
 	struct test_chunk chunk = {.block = pillars, .user = &edition, .section_count = 2};
 	const char *save =
@@ -256,7 +255,7 @@ static void the_picture_ends_equal_to_a_fresh_shot(void **state)
 	while (!client_parts(client)->world) {
 		work_for(client, 10);
 	}
-	client_direct(client, (struct moment){0});
+	client_direct(client, (struct moment){});
 	struct image before = fresh_shot(save);
 	assert_true(shows(client, &before));
 

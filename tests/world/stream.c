@@ -12,10 +12,9 @@
 
 static const struct column_pos origin = {0, 0};
 
-static const char *floor_only(void *user, struct block_pos pos)
+static const char *floor_only(void *, struct block_pos pos)
 {
-	(void)user;
-	return pos.y == 0 ? STONE : NULL;
+	return pos.y == 0 ? STONE : nullptr;
 }
 
 static const struct test_chunk lit_floor = {
@@ -38,9 +37,8 @@ static size_t open_descriptors(void)
 	return count;
 }
 
-static void loads_a_disc_and_its_ring_with_and_without_io_uring(void **state)
+static void loads_a_disc_and_its_ring_with_and_without_io_uring(void **)
 {
-	(void)state;
 	const char *save = square_save(&lit_floor, 6);
 	for (uint32_t flags = 0; flags <= RIG_WITHOUT_RING; flags += RIG_WITHOUT_RING) {
 		struct world_rig rig;
@@ -64,9 +62,8 @@ static void loads_a_disc_and_its_ring_with_and_without_io_uring(void **state)
 	}
 }
 
-static void the_nearest_come_first(void **state)
+static void the_nearest_come_first(void **)
 {
-	(void)state;
 	struct world_rig rig;
 	world_rig_init(&rig, square_save(&lit_floor, 8), 0);
 	struct column_pos centre = {3, -2};
@@ -83,9 +80,8 @@ static void the_nearest_come_first(void **state)
 	world_rig_finish(&rig);
 }
 
-static void damaged_regions_warn_once_a_file_and_the_rest_loads(void **state)
+static void damaged_regions_warn_once_a_file_and_the_rest_loads(void **)
 {
-	(void)state;
 	const char *save = test_save(&lit_floor, origin, (struct column_pos){2, 2});
 	const char *whole = test_format("%s/region/r.0.0.mca", save);
 	test_patch(whole, 0, "\xff\xff\xff\x01\0\0\1\1", 8);
@@ -109,16 +105,14 @@ static void damaged_regions_warn_once_a_file_and_the_rest_loads(void **state)
 	world_rig_finish(&rig);
 }
 
-static const char *by_column(void *user, struct block_pos pos)
+static const char *by_column(void *, struct block_pos pos)
 {
-	(void)user;
 	return pos.x < 16 * 4 ? "minecraft:dirt" : STONE;
 }
 
 /* What a server does between our read of the header and our read of the chunks. */
-static void chunks_that_moved_are_found_again(void **state)
+static void chunks_that_moved_are_found_again(void **)
 {
-	(void)state;
 	struct test_chunk chunk = {.block = by_column, .section_count = 1, .daylight = true};
 	const char *save = test_save(&chunk, origin, origin);
 	const char *regions = test_format("%s/region", save);
@@ -131,7 +125,7 @@ static void chunks_that_moved_are_found_again(void **state)
 
 	for (size_t i = 0; i < 2; i++) {
 		struct bytes nbt = test_chunk_nbt(&chunk, pos[i]);
-		struct bytes record = {0};
+		struct bytes record = {};
 		bytes_add_number(&record, (int64_t)nbt.size + 1, 4);
 		bytes_add_number(&record, COMPRESSION_NONE, 1);
 		bytes_add(&record, nbt.data, nbt.size);
@@ -150,14 +144,13 @@ static void chunks_that_moved_are_found_again(void **state)
 }
 
 /* A floor, a roof over column 0,0 and a torch under it, at the border with column 1,0. */
-static const char *hall(void *user, struct block_pos pos)
+static const char *hall(void *, struct block_pos pos)
 {
-	(void)user;
 	if (pos.x == 15 && pos.y == 1 && pos.z == 8) {
 		return "minecraft:torch";
 	}
 	bool roof = pos.y == 5 && pos.x >= -16 && pos.x < 16 && pos.z >= -16 && pos.z < 32;
-	return pos.y == 0 || roof ? STONE : NULL;
+	return pos.y == 0 || roof ? STONE : nullptr;
 }
 
 static uint32_t light_at(const struct world_rig *rig, struct block_pos pos, bool sky)
@@ -168,9 +161,8 @@ static uint32_t light_at(const struct world_rig *rig, struct block_pos pos, bool
 	return section_light_at(sky ? &section->sky : &section->block_light, cell_of(pos));
 }
 
-static void unlit_chunks_beside_lit_ones_have_no_seam(void **state)
+static void unlit_chunks_beside_lit_ones_have_no_seam(void **)
 {
-	(void)state;
 	struct test_chunk unlit = {.block = hall, .section_count = 2};
 	const char *save = square_save(&unlit, 2);
 	test_chunk_put(test_format("%s/region", save), &lit_floor, (struct column_pos){1, 0});
@@ -191,9 +183,8 @@ static void unlit_chunks_beside_lit_ones_have_no_seam(void **state)
 	}
 }
 
-static void a_write_changes_memory_and_light_but_no_file(void **state)
+static void a_write_changes_memory_and_light_but_no_file(void **)
 {
-	(void)state;
 	const char *save = square_save(&lit_floor, 1);
 	struct world_rig rig;
 	world_rig_init(&rig, save, 0);
@@ -215,16 +206,15 @@ static void a_write_changes_memory_and_light_but_no_file(void **state)
 	assert_int_equal(world_block(rig.world, (struct block_pos){0, 255, 0}), torch);
 	assert_int_equal(world_set_block(rig.world, (struct block_pos){0, 256, 0}, torch), -ERANGE);
 	assert_int_equal(world_set_block(rig.world, (struct block_pos){99, 1, 0}, torch), -ENOENT);
-	assert_int_equal(world_set_block(rig.world, (struct block_pos){0}, STATE_MISSING), -EINVAL);
+	assert_int_equal(world_set_block(rig.world, (struct block_pos){}, STATE_MISSING), -EINVAL);
 	assert_true(region_stamps_equal(
 		stamp, region_stamp(rig.options.region_folder, region_of(origin))));
 	column_release(frozen);
 	world_rig_finish(&rig);
 }
 
-static void restless_cameras_leave_nothing_behind(void **state)
+static void restless_cameras_leave_nothing_behind(void **)
 {
-	(void)state;
 	struct test_chunk unlit = {.block = hall, .section_count = 1};
 	struct world_rig rig;
 	world_rig_init(&rig, square_save(&unlit, 5), RIG_FOLLOWS);
@@ -254,9 +244,8 @@ static void restless_cameras_leave_nothing_behind(void **state)
 	world_rig_finish(&rig);
 }
 
-static void moving_allocates_nothing_on_the_owner(void **state)
+static void moving_allocates_nothing_on_the_owner(void **)
 {
-	(void)state;
 	struct world_rig rig;
 	world_rig_init(
 		&rig,
@@ -270,9 +259,8 @@ static void moving_allocates_nothing_on_the_owner(void **state)
 	world_rig_finish(&rig);
 }
 
-static void every_allocation_may_fail(void **state)
+static void every_allocation_may_fail(void **)
 {
-	(void)state;
 	struct test_chunk unlit = {.block = hall, .section_count = 1};
 	struct world_rig rig;
 	world_rig_init(&rig, square_save(&unlit, 1), RIG_FOLLOWS);

@@ -10,10 +10,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define OLD_VERSION 3700
-#define NEW_VERSION 4786
-#define SKY_LIGHT 11
-#define BLOCK_LIGHT 5
+constexpr int OLD_VERSION = 3700;
+constexpr int NEW_VERSION = 4786;
+constexpr int SKY_LIGHT = 11;
+constexpr int BLOCK_LIGHT = 5;
 #define POS "'Pos':[8.5,4.0,8.5]"
 
 /* One section, whose block of interest is at 8, 4, 8. */
@@ -67,10 +67,10 @@ static void set_block(struct bench *bench, int32_t x, int32_t y, int32_t z, cons
 
 static void set_records(struct column_records *field, const char *tags, uint32_t copies)
 {
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	const char *compound = test_format("{%s}", tags);
 	for (uint32_t i = 0; i < copies; i++) {
-		put_json(&nbt, NULL, compound);
+		put_json(&nbt, nullptr, compound);
 	}
 	assert_int_equal(
 		column_set_records(field,
@@ -156,7 +156,7 @@ static void every_mob_is_textured_from_the_jar(void **state)
 
 static void check_every_block_without_a_model(struct bench *bench, bool textured)
 {
-	struct arena arena = {0};
+	struct arena arena = {};
 	struct table table;
 	size_t checked = 0;
 	assert_int_equal(table_load(&table, &arena, "data/default-states.tsv"), 0);
@@ -167,7 +167,7 @@ static void check_every_block_without_a_model(struct bench *bench, bool textured
 		    strcmp(name, "moving_piston") == 0) {
 			continue;
 		}
-		const struct column_things *things = block(bench, name, NULL);
+		const struct column_things *things = block(bench, name, nullptr);
 		bool newer_than_jar = strstr(name, "poplar") || strstr(name, "straw");
 		if (things->count != 1 ||
 		    (!newer_than_jar && (things->instances[0].skin != SKIN_PLAIN) != textured)) {
@@ -236,16 +236,16 @@ static void banner_patterns_in_both_forms(void **state)
 static void a_beam_needs_a_pyramid_and_the_sky(void **state)
 {
 	struct bench *bench = *state;
-	assert_int_equal(block(bench, "beacon", NULL)->count, 0);
+	assert_int_equal(block(bench, "beacon", nullptr)->count, 0);
 	for (int32_t i = 0; i < 9; i++) {
 		set_block(bench, 7 + i % 3, 3, 7 + i / 3, "gold_block");
 	}
 	set_block(bench, 8, 7, 8, "red_stained_glass");
-	const struct column_things *things = block(bench, "beacon", NULL);
+	const struct column_things *things = block(bench, "beacon", nullptr);
 	assert_true(extent(things, 1) > 1000);
 	assert_int_equal(things->instances[2].color, color_of_rgb(0xb02e26));
 	set_block(bench, 8, 9, 8, "stone");
-	assert_int_equal(block(bench, "beacon", NULL)->count, 0);
+	assert_int_equal(block(bench, "beacon", nullptr)->count, 0);
 }
 
 static void mobs_are_lit_sized_and_dyed_as_saved(void **state)
@@ -323,7 +323,7 @@ static void maps_come_from_the_save_in_both_layouts(void **state)
 {
 	struct bench *bench = *state;
 	const uint8_t colors[128 * 128] = {[1] = 4 * 4 + 2};
-	struct bytes nbt = {0};
+	struct bytes nbt = {};
 	put_compound(&nbt, "");
 	put_compound(&nbt, "data");
 	put_list(&nbt, NBT_BYTE_ARRAY, "colors", NBT_END, sizeof(colors));
@@ -428,7 +428,7 @@ static void text_components_in_every_form(void **state)
 	};
 	struct bench *bench = *state;
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-		struct bytes nbt = {0};
+		struct bytes nbt = {};
 		struct letter letters[32];
 		put_json(&nbt, "", test_format("{'c':%s}", cases[i].nbt));
 		struct text text = component_read(

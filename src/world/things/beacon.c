@@ -2,9 +2,9 @@
 
 #include "base/util.h"
 
-#define BEAM_HEIGHT 1024
-#define BEAM_RANGE 1024
-#define GLOW_ALPHA 0x20000000
+constexpr int BEAM_HEIGHT = 1024;
+constexpr int BEAM_RANGE = 1024;
+constexpr int GLOW_ALPHA = 0x20000000;
 
 static const char *name_at(const struct builder *builder, struct block_pos pos)
 {

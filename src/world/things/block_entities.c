@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BLOCK_RANGE 128
-#define SIGN_TEXT_RANGE 48
-#define BANNER_MAX_PATTERNS 16 /* as many as the game draws */
+constexpr int BLOCK_RANGE = 128;
+constexpr int SIGN_TEXT_RANGE = 48;
+constexpr int BANNER_MAX_PATTERNS = 16; /* as many as the game draws */
 
 static bool find_look(struct thing_kit *kit, state_id state, struct look *look)
 {
@@ -48,12 +48,12 @@ static mat4s facing_pose(const struct builder *builder, const struct look *look,
 	const char *rotation = state_property(look->state, "rotation");
 	const char *facing = state_property(look->state, "facing");
 	if (rotation) {
-		return pose_yaw(pose, (float)(strtol(rotation, NULL, 10) & 15) * 22.5f);
+		return pose_yaw(pose, (float)(strtol(rotation, nullptr, 10) & 15) * 22.5f);
 	}
 	char option[LOOK_TEXT_BYTES];
 	const char *list = look_option(look->rows, "tips", option) ? "tipping" : "facing";
-	const char *angles = facing ? looks_word(builder->looks, list, facing) : NULL;
-	float turn[2] = {0};
+	const char *angles = facing ? looks_word(builder->looks, list, facing) : nullptr;
+	float turn[2] = {};
 	pose_read_numbers(angles ? angles : "", turn, 2);
 	return pose_move(pose_turn(pose_move(pose, 0, 0.5f, 0), turn[1], -turn[0], 0), 0, -0.5f, 0);
 }
@@ -68,7 +68,7 @@ static void add_pattern(struct builder *builder, const char *pattern, uint32_t c
 	struct figures *figures = builder->kit->figures;
 	if (paint.skin != SKIN_PLAIN) {
 		builder_add(builder,
-			    figures_named(figures, "banner_cloth", (struct figure_style){0}), cloth,
+			    figures_named(figures, "banner_cloth", (struct figure_style){}), cloth,
 			    paint);
 		return;
 	}
@@ -76,8 +76,8 @@ static void add_pattern(struct builder *builder, const char *pattern, uint32_t c
 	const struct figure *patch =
 		figures_named(figures, "banner_patch",
 			      (struct figure_style){.plain = true, .color = COLOR_WHITE});
-	for (; patches; patches = strchr(patches, '/') ? strchr(patches, '/') + 1 : NULL) {
-		float at[4] = {0};
+	for (; patches; patches = strchr(patches, '/') ? strchr(patches, '/') + 1 : nullptr) {
+		float at[4] = {};
 		pose_read_numbers(patches, at, 4);
 		mat4s pose = pose_move(cloth, (at[0] - 10) / 24, -at[1] / 24, 0);
 		builder_add(builder, patch, pose_stretch(pose, at[2], at[3], 1), paint);
@@ -88,7 +88,7 @@ static void add_banner(struct builder *builder, const struct look *look, const c
 		       mat4s pose)
 {
 	const struct looks *looks = builder->looks;
-	float top[2] = {0};
+	float top[2] = {};
 	pose_read_numbers(looks_word(looks, "cloth", hanging), top, 2);
 	mat4s cloth = pose_move(pose, 0, top[0], top[1]);
 	struct paint dyed = {.color = looks_color(looks, look->matched)};
@@ -97,7 +97,7 @@ static void add_banner(struct builder *builder, const struct look *look, const c
 	struct nbt list = nbt_either(look->nbt, "patterns", "Patterns");
 	struct nbt_items patterns =
 		nbt_items(list.type ? list : nbt_get(look->nbt, "minecraft:banner_patterns"));
-	struct look layer = {0};
+	struct look layer = {};
 	for (int i = 0; i < BANNER_MAX_PATTERNS && nbt_next(&patterns, &layer.nbt); i++) {
 		char pattern[LOOK_TEXT_BYTES];
 		char color[LOOK_TEXT_BYTES];
@@ -126,7 +126,7 @@ static void add_pot_sides(struct builder *builder, const struct look *look, mat4
 			 "decorated_pot/%.*s_pottery_pattern decorated_pot/decorated_pot_side",
 			 end ? (int)(end - name) : 0, name);
 		builder_add_named(builder, end ? "pot_picture" : "pot_side", textures, COLOR_WHITE,
-				  pose_yaw(pose, sides[i].yaw), (struct paint){0});
+				  pose_yaw(pose, sides[i].yaw), (struct paint){});
 	}
 }
 
@@ -203,7 +203,7 @@ static struct nbt find_record(const struct column_records *records, const struct
 {
 	const uint8_t *at = map_get(index, record_key(pos.x, pos.y, pos.z));
 	if (!at) {
-		return (struct nbt){0};
+		return (struct nbt){};
 	}
 	return (struct nbt){NBT_COMPOUND, {at, records->nbt + records->size, false}};
 }
@@ -211,7 +211,7 @@ static struct nbt find_record(const struct column_records *records, const struct
 void block_entities_build(struct builder *builder)
 {
 	const struct column *column = builder->column;
-	struct map index = {0};
+	struct map index = {};
 	builder->error = index_records(&column->block_entities, &index);
 	for (uint32_t i = 0; i < column->section_count; i++) {
 		if (!section_has_block_entities(builder->kit, column->sections[i])) {

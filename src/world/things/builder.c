@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 /* The game draws an entity out to 64 times its size. */
-#define RANGE_PER_BLOCK 64.0f
-#define SHORTEST_RANGE 32.0f
-#define LONGEST_RANGE 160.0f
-#define LARGEST_NUMBER 1e5
+constexpr float RANGE_PER_BLOCK = 64.0f;
+constexpr float SHORTEST_RANGE = 32.0f;
+constexpr float LONGEST_RANGE = 160.0f;
+constexpr double LARGEST_NUMBER = 1e5;
 
 struct nbt nbt_either(struct nbt compound, const char *name, const char *other_name)
 {

@@ -7,13 +7,13 @@
 
 #include <pthread.h>
 
-#define TEXT_MAX_LETTERS 4096
-#define PASSENGER_MAX_DEPTH 16
+constexpr int TEXT_MAX_LETTERS = 4096;
+constexpr int PASSENGER_MAX_DEPTH = 16;
 
 struct thing_kit {
 	_Atomic uint32_t references;
 	struct pack *pack;
-	const char *save_folder; /* or NULL */
+	const char *save_folder; /* or nullptr */
 	struct figures *figures;
 	struct looks looks;
 	_Atomic uint8_t block_has_look[STATE_LIMIT]; /* 0 until known; then 1 for no, 2 for yes */
@@ -54,7 +54,7 @@ struct paint {
 
 /* Starts a thing, lit by the cell of its origin. */
 void builder_begin(struct builder *builder, const float origin[3], float range, uint32_t flags);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void builder_add(struct builder *builder, const struct figure *figure, mat4s pose,
 		 struct paint paint);
 /* One with no instances is dropped. A range of 0 is worked out from its size. */

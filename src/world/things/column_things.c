@@ -11,18 +11,18 @@ struct thing_kit *thing_kit_create(struct pack *pack, const char *save_folder)
 {
 	struct thing_kit *kit = calloc(1, sizeof(*kit));
 	if (!kit) {
-		return NULL;
+		return nullptr;
 	}
 	kit->references = 1;
 	kit->pack = pack;
-	pthread_mutex_init(&kit->item_lock, NULL);
+	pthread_mutex_init(&kit->item_lock, nullptr);
 	kit->figures = figures_create(pack);
 	if (save_folder) {
 		kit->save_folder = arena_copy(&kit->item_arena, save_folder, strlen(save_folder));
 	}
 	if (!kit->figures || (save_folder && !kit->save_folder) || looks_init(&kit->looks) < 0) {
 		thing_kit_release(kit);
-		return NULL;
+		return nullptr;
 	}
 	return kit;
 }
@@ -71,7 +71,7 @@ bool column_may_have_things(struct thing_kit *kit, const struct column *column)
 /* Gives back the room that was kept for growth. */
 static void *trimmed(void *array, size_t bytes)
 {
-	void *smaller = bytes ? realloc(array, bytes) : NULL;
+	void *smaller = bytes ? realloc(array, bytes) : nullptr;
 	return smaller ? smaller : array;
 }
 
@@ -101,5 +101,5 @@ void column_things_finish(struct column_things *things)
 {
 	free(things->things);
 	free(things->instances);
-	*things = (struct column_things){0};
+	*things = (struct column_things){};
 }

@@ -5,7 +5,7 @@
 #include "pack/figures.h"
 #include "world/thing_list.h"
 
-#define COLUMN_MAX_INSTANCES 131072
+constexpr int COLUMN_MAX_INSTANCES = 131072;
 
 enum thing_flag {
 	THING_FOLLOWS_YAW = 1 << 0, /* turns with the camera, about its origin */
@@ -35,9 +35,9 @@ struct column_things {
 /* What things are built with: the tables, and the figures of one pack. */
 struct thing_kit;
 
-/* `save_folder` has the maps; it is copied, and may be NULL. NULL when out of memory. */
+/* `save_folder` has the maps; it is copied, and may be nullptr. nullptr when out of memory. */
 struct thing_kit *thing_kit_create(struct pack *pack, const char *save_folder);
-/* Both accept NULL. */
+/* Both accept nullptr. */
 struct thing_kit *thing_kit_retain(struct thing_kit *kit);
 void thing_kit_release(struct thing_kit *kit);
 const char *thing_kit_save_folder(const struct thing_kit *kit);

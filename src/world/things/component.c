@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FIRST_VERSION_WITH_NBT_TEXT 4298
-#define SECTION_SIGN 0xa7
-#define MAX_LIST_ITEMS 4096
+constexpr int FIRST_VERSION_WITH_NBT_TEXT = 4298;
+constexpr int SECTION_SIGN = 0xa7;
+constexpr int MAX_LIST_ITEMS = 4096;
 /* Nodes and bytes gone through, as a translation can use one argument many times. */
-#define MAX_WORK 65536
+constexpr int MAX_WORK = 65536;
 
 struct reading {
 	const struct component_text *into;
@@ -25,10 +25,10 @@ static json_t *json_of_string(struct nbt_string string, bool parse)
 	size_t size = 3 * string.length + 1;
 	char *text = malloc(size);
 	if (!text) {
-		return NULL;
+		return nullptr;
 	}
 	nbt_string_copy(string, text, size);
-	json_t *json = parse ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+	json_t *json = parse ? json_loads(text, JSON_DECODE_ANY, nullptr) : nullptr;
 	if (!json_is_string(json) && !json_is_object(json) && !json_is_array(json) &&
 	    !json_is_null(json)) {
 		json_decref(json);
@@ -44,10 +44,10 @@ static json_t *json_of_nbt(struct nbt value, uint32_t depth)
 		return json_of_string(nbt_string(value), false);
 	}
 	if (value.type != NBT_LIST && value.type != NBT_COMPOUND) {
-		return value.type == NBT_END ? NULL : json_integer(nbt_integer(value, 0));
+		return value.type == NBT_END ? nullptr : json_integer(nbt_integer(value, 0));
 	}
 	if (depth == COMPONENT_MAX_DEPTH) {
-		return NULL;
+		return nullptr;
 	}
 	json_t *json = value.type == NBT_LIST ? json_array() : json_object();
 	struct nbt_items items = nbt_items(value);
@@ -68,7 +68,7 @@ static uint32_t named_color(const struct reading *reading, const char *name, uin
 {
 	const char *digits =
 		name[0] == '#' ? name + 1 : looks_word(reading->into->looks, "text-color", name);
-	return digits ? color_of_rgb((uint32_t)strtoul(digits, NULL, 16)) : fallback;
+	return digits ? color_of_rgb((uint32_t)strtoul(digits, nullptr, 16)) : fallback;
 }
 
 /* The old way to style text: a section sign and one character. */

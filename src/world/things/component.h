@@ -4,7 +4,7 @@
 #include "pack/text.h"
 #include "world/things/looks.h"
 
-#define COMPONENT_MAX_DEPTH 32
+constexpr int COMPONENT_MAX_DEPTH = 32;
 
 struct component_text {
 	const struct looks *looks;

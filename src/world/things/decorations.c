@@ -8,20 +8,20 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define FRAME_RANGE 96
-#define BLANK_PAPER 0xd6be96
-#define PAINTING_MAX_SIDE 16
-#define DISPLAY_RANGE 64 /* times its view_range */
+constexpr int FRAME_RANGE = 96;
+constexpr int BLANK_PAPER = 0xd6be96;
+constexpr int PAINTING_MAX_SIDE = 16;
+constexpr int DISPLAY_RANGE = 64; /* times its view_range */
 
 static void add_map(struct builder *builder, struct nbt stack, mat4s pose)
 {
 	builder_add_named(builder, "map", "minecraft:block/birch_planks", COLOR_WHITE, pose,
-			  (struct paint){0});
+			  (struct paint){});
 	struct paint paint = {map_skin(builder, stack), .effect = THING_FLAT, .lift = 1};
 	if (paint.skin == SKIN_PLAIN) {
 		paint.color = color_of_rgb(BLANK_PAPER);
 	}
-	builder_add(builder, figures_named(builder->kit->figures, "card", (struct figure_style){0}),
+	builder_add(builder, figures_named(builder->kit->figures, "card", (struct figure_style){}),
 		    pose_move(pose, -0.5f, -0.5f, 1 / 32.0f), paint);
 }
 
@@ -103,12 +103,12 @@ static mat4s transformed(mat4s pose, struct nbt transformation)
 {
 	if (transformation.type == NBT_LIST) {
 		mat4s rows = pose_identity();
-		float numbers[12] = {0};
+		float numbers[12] = {};
 		nbt_read_floats(transformation, numbers, ARRAY_LEN(numbers));
 		memcpy(rows.raw, numbers, sizeof(numbers));
 		return glms_mat4_mul(pose, glms_mat4_transpose(rows));
 	}
-	float move[3] = {0};
+	float move[3] = {};
 	float scale[3] = {1, 1, 1};
 	nbt_read_floats(nbt_get(transformation, "translation"), move, 3);
 	nbt_read_floats(nbt_get(transformation, "scale"), scale, 3);

@@ -9,14 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MAX_STRAY_BLOCKS 256 /* from the column that holds it */
-#define MAX_HEIGHT 8192
-#define DROPPED_ITEM_RANGE 24
-#define STAND_RANGE 128
-#define NAME_RANGE 64
+constexpr int MAX_STRAY_BLOCKS = 256; /* from the column that holds it */
+constexpr int MAX_HEIGHT = 8192;
+constexpr int DROPPED_ITEM_RANGE = 24;
+constexpr int STAND_RANGE = 128;
+constexpr int NAME_RANGE = 64;
 /* The game shows other names to a player who looks at the mob from nearby. */
-#define QUIET_NAME_RANGE 16
-#define NAME_GAP 0.25f
+constexpr int QUIET_NAME_RANGE = 16;
+constexpr float NAME_GAP = 0.25f;
 
 static void visit_list(struct nbt_items items, entity_visitor *visit, void *user, uint32_t depth)
 {
@@ -47,7 +47,7 @@ void entity_add_block(struct builder *builder, struct nbt state, mat4s pose)
 	struct nbt_tag tag;
 	while (properties.type == NBT_COMPOUND && stored.property_count < STATE_MAX_PROPERTIES &&
 	       nbt_read_tag(&properties.payload, &tag)) {
-		char(*text)[64] = texts[stored.property_count];
+		char (*text)[64] = texts[stored.property_count];
 		stored.properties[stored.property_count++] =
 			(struct state_property){nbt_string_copy(tag.name, text[0], sizeof(text[0])),
 						nbt_text(nbt_take(&properties.payload, tag.type),
@@ -55,7 +55,7 @@ void entity_add_block(struct builder *builder, struct nbt state, mat4s pose)
 	}
 	int32_t id = name[0] ? states_intern(pack_states(builder->kit->pack), &stored) : -1;
 	if (id > STATE_MISSING) {
-		builder_add_block(builder, (state_id)id, (struct nbt){0}, pose);
+		builder_add_block(builder, (state_id)id, (struct nbt){}, pose);
 	}
 }
 
@@ -63,7 +63,7 @@ static float option_number(const struct entity *entity, const char *name, float 
 {
 	char option[LOOK_TEXT_BYTES];
 	const char *value = look_option(entity->look.rows, name, option);
-	return value ? strtof(value, NULL) : fallback;
+	return value ? strtof(value, nullptr) : fallback;
 }
 
 /* The first compound of a list whose tag `key` is `value`. */
@@ -75,7 +75,7 @@ static struct nbt find_by(struct nbt list, const char *key, const char *value)
 			return item;
 		}
 	}
-	return (struct nbt){0};
+	return (struct nbt){};
 }
 
 static mat4s living_pose(const struct entity *entity)
@@ -127,7 +127,7 @@ static mat4s minecart_pose(const struct builder *builder, const struct entity *e
 	state_id under = column_state(builder->column, builder_cell(builder->thing.origin));
 	const char *shape =
 		state_property(states_get(pack_states(builder->kit->pack), under), "shape");
-	const char *angles = shape ? looks_word(builder->looks, "rail", shape) : NULL;
+	const char *angles = shape ? looks_word(builder->looks, "rail", shape) : nullptr;
 	float turn[2] = {entity->yaw, 0};
 	pose_read_numbers(angles ? angles : "", turn, 2);
 	return pose_turn(pose_yaw(pose_identity(), turn[0]), 0, 0, turn[1]);
@@ -152,7 +152,7 @@ static void add_minecart(struct builder *builder, const struct entity *entity)
 	if (custom.type) {
 		entity_add_block(builder, custom, pose);
 	} else if (state >= 0) {
-		builder_add_block(builder, (state_id)state, (struct nbt){0}, pose);
+		builder_add_block(builder, (state_id)state, (struct nbt){}, pose);
 	}
 }
 
@@ -236,7 +236,7 @@ static void build_entity(void *user, struct nbt nbt)
 	    !read_origin(builder->column, nbt, origin)) {
 		return;
 	}
-	float rotation[2] = {0};
+	float rotation[2] = {};
 	nbt_read_floats(nbt_get(nbt, "Rotation"), rotation, 2);
 	entity.yaw = rotation[0];
 	entity.pitch = rotation[1];

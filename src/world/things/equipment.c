@@ -36,12 +36,12 @@ static const struct {
 	const char *figures[LIMB_COUNT];
 } pieces[] = {
 	{"feet", "_boots", {[LIMB_RIGHT_LEG] = "armor_boot", "armor_boot"}},
-	{"legs", "_leggings", {NULL, "armor_waist", NULL, NULL, "armor_leg", "armor_leg"}},
-	{"chest", "_chestplate", {NULL, "armor_body", "armor_arm", "armor_arm"}},
+	{"legs", "_leggings", {nullptr, "armor_waist", nullptr, nullptr, "armor_leg", "armor_leg"}},
+	{"chest", "_chestplate", {nullptr, "armor_body", "armor_arm", "armor_arm"}},
 	{"head", "_helmet", {"armor_head"}},
 };
-#define PIECE_LEGS 1
-#define PIECE_HEAD 3
+constexpr int PIECE_LEGS = 1;
+constexpr int PIECE_HEAD = 3;
 
 struct body {
 	mat4s limbs[LIMB_COUNT];
@@ -163,7 +163,7 @@ void equipment_add_stand(struct builder *builder, struct nbt entity, mat4s pose)
 	}
 	if (visible && !nbt_integer(nbt_get(entity, "NoBasePlate"), 0)) {
 		builder_add_named(builder, "stand_plate", STAND_TEXTURES, COLOR_WHITE,
-				  pose_scale(pose_identity(), small ? 0.5f : 1), (struct paint){0});
+				  pose_scale(pose_identity(), small ? 0.5f : 1), (struct paint){});
 	}
 	add_equipment(builder, entity, &body);
 }

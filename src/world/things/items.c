@@ -6,9 +6,9 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define MAX_LAYERS 4
-#define MAX_PARENTS 16
-#define UNDYED_LEATHER 0xa06540
+constexpr int MAX_LAYERS = 4;
+constexpr int MAX_PARENTS = 16;
+constexpr int UNDYED_LEATHER = 0xa06540;
 
 static const char *const use_names[ITEM_USE_COUNT] = {
 	"none", "fixed", "ground", "head", "thirdperson_righthand", "thirdperson_lefthand", "gui"};
@@ -49,7 +49,7 @@ static const char *resting_model(const json_t *node)
 			json_array_get(json_object_get(node, "entries"), 0),
 			json_array_get(json_object_get(node, "cases"), 0),
 		};
-		node = NULL;
+		node = nullptr;
 		for (size_t i = 0; !node && i < ARRAY_LEN(options); i++) {
 			node = options[i];
 		}
@@ -129,7 +129,7 @@ static bool from_model(struct thing_kit *kit, struct item_look *look, const char
 			figures_model(kit->figures, look_key(key, "", ":", model, ""));
 	}
 	if (!look->layers[0].figure) {
-		*look = (struct item_look){0};
+		*look = (struct item_look){};
 		return false;
 	}
 	default_poses(kit, look, has_elements ? "block-pose" : "flat-pose");
@@ -196,7 +196,7 @@ static bool from_block(struct thing_kit *kit, struct item_look *look, const char
 		look->blocks[0] = bed_half(kit, id, "head");
 		look->blocks[1] = bed_half(kit, id, "foot");
 	}
-	const char *list = is_block_entity ? look_option(rows.rows, "item", key) : NULL;
+	const char *list = is_block_entity ? look_option(rows.rows, "item", key) : nullptr;
 	default_poses(kit, look, list ? list : "block-pose");
 	look->turned = list && looks_word(&kit->looks, list, "turn");
 	return true;
@@ -231,7 +231,7 @@ static const struct item_look *find_look(struct thing_kit *kit, const char *id, 
 	struct item_look *look = map_get(&kit->items, key);
 	if (!look && (look = arena_alloc(&kit->item_arena, sizeof(*look)))) {
 		resolve(kit, look, id, model);
-		look = map_put(&kit->items, key, look) == 0 ? look : NULL;
+		look = map_put(&kit->items, key, look) == 0 ? look : nullptr;
 	}
 	pthread_mutex_unlock(&kit->item_lock);
 	return look;

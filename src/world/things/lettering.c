@@ -5,13 +5,13 @@
 
 #include <stdio.h>
 
-#define LABEL_SCALE 0.025f /* blocks a font pixel */
-#define LABEL_LINE_HEIGHT 10
-#define LABEL_BACKGROUND 0x40000000
-#define ITALIC_SLANT 0.25f
-#define SIGN_LINES 4
-#define SIGN_DIMMING 0.4f
-#define BLACK_INK_OUTLINE 0xf0ebcc
+constexpr float LABEL_SCALE = 0.025f; /* blocks a font pixel */
+constexpr int LABEL_LINE_HEIGHT = 10;
+constexpr int LABEL_BACKGROUND = 0x40000000;
+constexpr float ITALIC_SLANT = 0.25f;
+constexpr int SIGN_LINES = 4;
+constexpr float SIGN_DIMMING = 0.4f;
+constexpr int BLACK_INK_OUTLINE = 0xf0ebcc;
 
 enum lift {
 	LIFT_BACKGROUND = 1,
@@ -36,7 +36,7 @@ static struct ink ink_for(struct builder *builder, mat4s pose, float scale)
 		pose_stretch(pose, scale, -scale, scale),
 		{.effect = THING_FLAT, .lift = LIFT_LETTERS},
 		.alpha = 255,
-		.card = figures_named(builder->kit->figures, "card", (struct figure_style){0})};
+		.card = figures_named(builder->kit->figures, "card", (struct figure_style){})};
 }
 
 static struct text read_text(struct builder *builder, struct nbt component, uint32_t color)
@@ -162,7 +162,7 @@ static struct sign_side read_side_before_1_20(struct nbt sign)
 void lettering_add_sign(struct builder *builder, const struct look *look, mat4s pose)
 {
 	char option[LOOK_TEXT_BYTES];
-	float numbers[6] = {0};
+	float numbers[6] = {};
 	pose_read_numbers(
 		looks_word(builder->looks, "sign-layout", look_option(look->rows, "text", option)),
 		numbers, ARRAY_LEN(numbers));

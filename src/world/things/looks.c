@@ -41,7 +41,7 @@ static int load_words(struct looks *looks)
 
 int looks_init(struct looks *looks)
 {
-	*looks = (struct looks){0};
+	*looks = (struct looks){};
 	if (table_load(&looks->entities, &looks->arena, "data/entity-looks.tsv") < 0 ||
 	    table_load(&looks->blocks, &looks->arena, "data/block-looks.tsv") < 0) {
 		return -ENOMEM;
@@ -105,7 +105,7 @@ static bool matches(const char *pattern, struct look *look)
 
 bool looks_find(const struct table *table, const char *id, struct look *look)
 {
-	*look = (struct look){0};
+	*look = (struct look){};
 	id = look_short_name(id);
 	copy_text(look->name, id, strlen(id));
 	/* A mod's "oak_sign" need not be anything like the game's. */
@@ -116,7 +116,7 @@ bool looks_find(const struct table *table, const char *id, struct look *look)
 		char pattern[LOOK_TEXT_BYTES];
 		for (const char *kinds = table->rows[row].field[LOOK_KINDS];
 		     !look->rows && look_next_word(&kinds, pattern);) {
-			look->rows = matches(pattern, look) ? &table->rows[row] : NULL;
+			look->rows = matches(pattern, look) ? &table->rows[row] : nullptr;
 		}
 	}
 	if (!look->rows) {
@@ -143,7 +143,7 @@ static const char *value_at(const struct look *look, char *path, char *out)
 	if (strcmp(path, "id") == 0) {
 		return look->name;
 	}
-	const char *property = look->state ? state_property(look->state, path) : NULL;
+	const char *property = look->state ? state_property(look->state, path) : nullptr;
 	if (property) {
 		return property;
 	}
@@ -171,7 +171,7 @@ static const char *placeholder_value(const struct looks *looks, const struct loo
 	while (paths) {
 		const char *value = value_at(look, strsep(&paths, ","), out);
 		if (value[0]) {
-			const char *word = list ? looks_word(looks, list, value) : NULL;
+			const char *word = list ? looks_word(looks, list, value) : nullptr;
 			return word ? word : value;
 		}
 	}
@@ -221,7 +221,7 @@ uint32_t looks_color(const struct looks *looks, const char *name)
 	const char *word = looks_word(looks, "color", name);
 	const char *digits = word ? word : name;
 	if (strlen(digits) == 6 && strspn(digits, "0123456789abcdef") == 6) {
-		return color_of_rgb((uint32_t)strtoul(digits, NULL, 16));
+		return color_of_rgb((uint32_t)strtoul(digits, nullptr, 16));
 	}
 	return color_of_rgb(0x404040 + ((uint32_t)map_text_key(name) & 0x7f7f7f));
 }
@@ -234,5 +234,5 @@ const char *look_option(const struct table_row *row, const char *name, char *out
 			return out + length + (out[length] == '=');
 		}
 	}
-	return NULL;
+	return nullptr;
 }

@@ -9,8 +9,8 @@
 #include "base/map.h"
 #include "base/table.h"
 
-#define LOOK_TEXT_BYTES 256
-#define LOOK_KEY_BYTES 512
+constexpr int LOOK_TEXT_BYTES = 256;
+constexpr int LOOK_KEY_BYTES = 512;
 
 enum look_field {
 	LOOK_KINDS,
@@ -42,7 +42,7 @@ void looks_finish(struct looks *looks);
 
 /* False if the table has no rows for that id. */
 bool looks_find(const struct table *table, const char *id, struct look *look);
-/* From data/look-words.tsv; NULL if the list has no such word. */
+/* From data/look-words.tsv; nullptr if the list has no such word. */
 const char *looks_word(const struct looks *looks, const char *list, const char *key);
 /* Fills in placeholders. `out` holds LOOK_TEXT_BYTES, and is returned. */
 const char *looks_expand(const struct looks *looks, const struct look *look, const char *text,
@@ -51,7 +51,7 @@ bool looks_condition_holds(const struct looks *looks, const struct look *look, c
 /* "rrggbb" or a name from the list `color`. Any other name gets a colour of its own. */
 uint32_t looks_color(const struct looks *looks, const char *name);
 
-/* The value of "name=value" among a row's options, "" for "name" alone, or NULL. */
+/* The value of "name=value" among a row's options, "" for "name" alone, or nullptr. */
 const char *look_option(const struct table_row *row, const char *name, char *out);
 /* Takes the next of some words with spaces between. False after the last. */
 bool look_next_word(const char **words, char *out);

@@ -10,9 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MAP_SIDE 128
-#define MAP_FILE_LIMIT_BYTES MIB
-#define MAP_SHADES 4
+constexpr int MAP_SIDE = 128;
+constexpr size_t MAP_FILE_LIMIT_BYTES = MIB;
+constexpr int MAP_SHADES = 4;
 
 /* A byte is a base colour and a shade. Where nothing was explored, the paper shows. */
 static void make_palette(const struct looks *looks, uint32_t palette[256])
@@ -21,7 +21,7 @@ static void make_palette(const struct looks *looks, uint32_t palette[256])
 	for (uint32_t i = 0; i < 256; i++) {
 		char number[4];
 		snprintf(number, sizeof(number), "%u", i / MAP_SHADES);
-		const char *base = i < MAP_SHADES ? NULL : looks_word(looks, "map", number);
+		const char *base = i < MAP_SHADES ? nullptr : looks_word(looks, "map", number);
 		palette[i] =
 			base ? color_darkened(looks_color(looks, base), shades[i % MAP_SHADES]) : 0;
 	}
@@ -29,7 +29,7 @@ static void make_palette(const struct looks *looks, uint32_t palette[256])
 
 static uint16_t skin_of_file(struct thing_kit *kit, struct reader file)
 {
-	struct inflater inflater = {0};
+	struct inflater inflater = {};
 	struct reader nbt;
 	uint16_t skin = SKIN_PLAIN;
 	if (inflate_bytes(&inflater, COMPRESSION_GZIP, file, &nbt) == 0) {
@@ -56,7 +56,7 @@ static uint16_t read_map(struct thing_kit *kit, long long id)
 {
 	static const char *const names[] = {"data/minecraft/maps/", "data/map_"};
 	char path[PATH_MAX];
-	char *data = NULL;
+	char *data = nullptr;
 	size_t size = 0;
 	int error = -ENOENT;
 	for (size_t i = 0; i < ARRAY_LEN(names) && error == -ENOENT; i++) {
