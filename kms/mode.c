@@ -31,8 +31,11 @@ static bool parse_extent(const char **text, uint32_t *extent)
 bool mode_parse(const char *text, struct mode_request *request)
 {
 	*request = (struct mode_request){};
-	if (!parse_extent(&text, &request->width) || tolower((unsigned char)*text++) != 'x' ||
-	    !parse_extent(&text, &request->height)) {
+	if (!parse_extent(&text, &request->width) || tolower((unsigned char)*text) != 'x') {
+		return false;
+	}
+	text++;
+	if (!parse_extent(&text, &request->height)) {
 		return false;
 	}
 	if (*text != '@') {

@@ -56,9 +56,9 @@ int alloc_reserve(void *array, size_t *capacity, size_t count, size_t item_bytes
 	if (ckd_mul(&bytes, grown, item_bytes)) {
 		return -ENOMEM;
 	}
-	char *items;
-	memcpy(&items, array, sizeof(items));
-	items = realloc(items, bytes);
+	void *old;
+	memcpy(&old, array, sizeof(old));
+	char *items = realloc(old, bytes);
 	if (!items) {
 		return -ENOMEM;
 	}

@@ -93,7 +93,7 @@ static void write_pack(FILE *zip, const uint8_t *data, size_t size, struct part 
 		at += parts[i].size + (end != nullptr);
 	}
 	parts[ARRAY_LEN(paths) - 1] = at < size ? (struct part){data + at, size - at} : texture;
-	rewind(zip);
+	fseek(zip, 0, SEEK_SET);
 	if (size >= 2 && memcmp(data, "PK", 2) == 0) {
 		fwrite(data, 1, size, zip);
 	} else {

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-constexpr int STBVOX_CONFIG_MODE = 1;
+#define STBVOX_CONFIG_MODE 1
 #define STB_VOXEL_RENDER_IMPLEMENTATION
 #include <stb/stb_voxel_render.h>
 
