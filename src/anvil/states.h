@@ -11,8 +11,8 @@ typedef uint16_t state_id;
 typedef uint16_t biome_id;
 
 constexpr int STATE_AIR = 0; /* minecraft:air */
-constexpr int STATE_MISSING =
-	1; /* a cell of a column that is not loaded; never stored in a section */
+/* A cell of a column that is not loaded; never stored in a section. */
+constexpr int STATE_MISSING = 1;
 constexpr int STATE_LIMIT = 65536;
 constexpr int BIOME_PLAINS = 0;
 constexpr int BIOME_LIMIT = 4096;

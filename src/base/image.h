@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define IMAGE_MAX_PIXELS (UINT32_C(1) << 26)
+constexpr uint32_t IMAGE_MAX_PIXELS = 1U << 26;
 
 /* 8-bit RGBA in sRGB, not premultiplied, top row first. Owns `pixels`. */
 struct image {
@@ -25,3 +25,5 @@ static inline uint8_t *image_pixel(const struct image *image, uint32_t x, uint32
 int image_decode_png(struct image *image, const void *png, size_t size, const char **cause);
 /* An opaque PNG, alpha dropped, in memory that the caller frees. */
 int image_encode_png(const struct image *image, void **png, size_t *size);
+/* The same for pixels that are 10-bit BT.2020 PQ, red in the lowest bits. */
+int image_encode_hdr_png(const struct image *image, void **png, size_t *size);

@@ -15,7 +15,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#define NOT_QUEUED UINT32_MAX
+constexpr uint32_t NOT_QUEUED = UINT32_MAX;
 /* More workers than this keep the owner busy, and it is what they all wait for. */
 constexpr int BUSY_OWNER_WORKERS = 8;
 

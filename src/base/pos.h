@@ -58,10 +58,19 @@ static inline struct section_pos section_of(struct block_pos pos)
 	return (struct section_pos){pos.x >> 4, pos.y >> 4, pos.z >> 4};
 }
 
+static inline struct column_pos column_of(struct block_pos pos)
+{
+	return (struct column_pos){pos.x >> 4, pos.z >> 4};
+}
+
 static inline struct column_pos camera_column(const struct camera *camera)
 {
-	struct section_pos section = section_of(camera_block(camera));
-	return (struct column_pos){section.x, section.z};
+	return column_of(camera_block(camera));
+}
+
+static inline double camera_distance(const struct camera *a, const struct camera *b)
+{
+	return hypot(hypot(a->x - b->x, a->y - b->y), a->z - b->z);
 }
 
 /* Index of a block within its section. */

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "client/client.h"
-#include "client/governor.h"
 
 #include <stdio.h>
 #include <stdlib.h>

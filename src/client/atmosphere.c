@@ -1,24 +1,24 @@
 #include "client/atmosphere.h"
 
 #include "base/util.h"
+#include "client/values.h"
 #include "cull/view.h"
 #include "pack/environment.h"
 
 #include <math.h>
 #include <string.h>
 
-constexpr int DAY_TICKS = 24000;
 constexpr int MOON_PHASES = 8;
 constexpr float BRIGHTNESS = 0.5f; /* the game's default setting */
 constexpr float BLOCK_LIGHT_FACTOR = 1.4f;
-constexpr double BIOME_SPACING =
-	8.0; /* blocks between the samples that are blended around the eye */
+/* Blocks between the samples that are blended around the eye. */
+constexpr double BIOME_SPACING = 8.0;
 constexpr float SKY_FOG_END = 512.0f;
 constexpr float CLEAR_AIR = 1024.0f; /* a haze that ends this far off stands for none */
 constexpr double CLOUD_BLOCKS_A_TICK = 0.03;
 constexpr float CLOUD_RANGE = 768.0f;
-constexpr float WATER_VISION =
-	0.6f; /* how far the eyes have adapted: the game's after five seconds */
+/* How far the eyes have adapted: the game's after five seconds. */
+constexpr float WATER_VISION = 0.6f;
 
 static float unit(float value)
 {
@@ -33,9 +33,7 @@ static float mix(float from, float to, float share)
 /* nullptr where no column is loaded. A place above or below a column moves into it. */
 static const struct section *section_near(const struct world *world, struct block_pos *pos)
 {
-	const struct world_column *loaded =
-		world ? world_column(world, (struct column_pos){pos->x >> 4, pos->z >> 4})
-		      : nullptr;
+	const struct world_column *loaded = world ? world_column(world, column_of(*pos)) : nullptr;
 	if (!loaded || !loaded->column->section_count) {
 		return nullptr;
 	}
@@ -78,7 +76,7 @@ static void blend_biomes(struct attributes *attributes, const struct atmosphere_
 /* The sun slows near the zenith, so that days are longer than nights. */
 static float sun_angle_at(double time)
 {
-	double turn = time / DAY_TICKS - 0.25;
+	double turn = time / TICKS_PER_DAY - 0.25;
 	turn -= floor(turn);
 	return (float)((2 * turn + 0.5 - cos(turn * PI) / 2) / 3 * 2 * PI);
 }
@@ -92,7 +90,7 @@ static void dim(float color[4], const float at_night[3], float daylight)
 
 static void apply_time(struct atmosphere *atmosphere, struct attributes *attributes, double time)
 {
-	double days = floor(time / DAY_TICKS);
+	double days = floor(time / TICKS_PER_DAY);
 	atmosphere->moon_phase = (uint8_t)(days - floor(days / MOON_PHASES) * MOON_PHASES);
 	atmosphere->sun_angle = sun_angle_at(time);
 	float height = cosf(atmosphere->sun_angle);

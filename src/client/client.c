@@ -6,7 +6,6 @@
 #include "client/offscreen.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -305,26 +304,4 @@ void client_reopen(struct client *client, bool packs)
 	client->opening.wanted = true;
 	client->opening.wants_packs |= packs;
 	client->busy = true;
-}
-
-static int finish_opening(struct client *client)
-{
-	int error = 0;
-	while (!error && client_is_opening(client)) {
-		error = client_work(client, NEVER_NS, SETTLE_BUDGET_NS);
-	}
-	return error ? error : client->opening.error;
-}
-
-int client_reload_packs(struct client *client)
-{
-	client_reopen(client, true);
-	return finish_opening(client);
-}
-
-int client_set_dimension(struct client *client, const char *id)
-{
-	snprintf(client->scene.source.dimension, sizeof(client->scene.source.dimension), "%s", id);
-	client_reopen(client, false);
-	return finish_opening(client);
 }

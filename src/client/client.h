@@ -101,9 +101,6 @@ bool client_is_opening(const struct client *client);
 void client_set_settings(struct client *client, const struct settings *settings);
 /* Opens the save again in the background, and with `packs` the packs too. */
 void client_reopen(struct client *client, bool packs);
-/* Each keeps the old state on a failure, which it logs. These two work until it is done. */
-int client_reload_packs(struct client *client);
-int client_set_dimension(struct client *client, const char *id);
 /* The mods stop at once, and are loaded again as soon as no packet is held. */
 int client_reload_mods(struct client *client);
 /* Sends the targets through their boundary, under the settings' colour. */

@@ -228,8 +228,3 @@ void controls_confine(struct controls *controls, const struct camera *centre, do
 		camera->z = centre->z + (camera->z - centre->z) * radius / away;
 	}
 }
-
-double camera_distance(const struct camera *a, const struct camera *b)
-{
-	return hypot(hypot(a->x - b->x, a->y - b->y), a->z - b->z);
-}

@@ -40,5 +40,3 @@ bool controls_touched(const struct controls *controls);
 bool controls_busy(const struct controls *controls);
 /* Keeps the camera within `radius` blocks of `centre`. */
 void controls_confine(struct controls *controls, const struct camera *centre, double radius);
-
-double camera_distance(const struct camera *a, const struct camera *b);

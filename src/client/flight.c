@@ -48,8 +48,7 @@ static struct camera carry(const struct camera *start, struct circle circle, dou
 
 static bool is_over_chunk(struct survey *survey, const struct camera *camera)
 {
-	struct block_pos pos = camera_block(camera);
-	return survey_column(survey, (struct column_pos){pos.x >> 4, pos.z >> 4}) != nullptr;
+	return survey_column(survey, camera_column(camera)) != nullptr;
 }
 
 /* A quick look at a few places: is there ground some way ahead of the camera, all the way round? */

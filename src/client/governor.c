@@ -4,12 +4,6 @@
 #include "base/util.h"
 #include "client/settings.h"
 
-#include <malloc.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 constexpr int64_t WINDOW_NS = NS_PER_S;
 constexpr int FEWEST_LATE = 3; /* fewer are a hiccup, not a load */
 constexpr int64_t FIRST_PATIENCE_NS = 20 * NS_PER_S;
@@ -88,41 +82,4 @@ double governor_far(double reach)
 {
 	double part = MAX(reach - DISTANCE_DEFAULT, 0) / (GOVERNOR_HIGHEST - DISTANCE_DEFAULT);
 	return reach + part * (FARTHEST - GOVERNOR_HIGHEST);
-}
-
-/* The first line of a file that begins with `prefix`, or "". */
-static char *read_line(const char *path, const char *prefix, char *line, int size)
-{
-	FILE *file = fopen(path, "re");
-	bool found = false;
-	while (file && !found && fgets(line, size, file)) {
-		found = strncmp(line, prefix, strlen(prefix)) == 0;
-	}
-	if (file) {
-		fclose(file);
-	}
-	line[found ? strcspn(line, "\n") : 0] = '\0';
-	return found ? line + strlen(prefix) : line;
-}
-
-uint64_t memory_budget_bytes(void)
-{
-	uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-	char line[512];
-	char *group = read_line("/proc/self/cgroup", "0::", line, sizeof(line));
-	for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-		*end = '\0';
-		char path[sizeof(line) + 32];
-		char number[32];
-		snprintf(path, sizeof(path), "/sys/fs/cgroup%s/memory.max", group);
-		uint64_t limit = strtoull(read_line(path, "", number, sizeof(number)), nullptr, 10);
-		bytes = limit ? MIN(bytes, limit) : bytes;
-	}
-	return bytes / 2;
-}
-
-uint64_t memory_heap_bytes(void)
-{
-	struct mallinfo2 heap = mallinfo2();
-	return heap.uordblks + heap.hblkhd;
 }

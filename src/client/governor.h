@@ -28,8 +28,3 @@ void governor_flip(struct governor *governor, struct flip flip, bool streaming);
 void governor_glide(struct governor *governor, double seconds);
 /* The far range that goes with a reach; no more than the reach where there is none. */
 double governor_far(double reach);
-
-/* Half of what the machine, or the control group, has. */
-uint64_t memory_budget_bytes(void);
-/* What the heap holds. It walks the free lists, so call it on a worker. */
-uint64_t memory_heap_bytes(void);

@@ -19,8 +19,6 @@ static int publish_level(void *user, struct section_pos pos, uint32_t level,
 	struct client *client = user;
 	int error = renderer_publish(client->parts.renderer, pos, level, mesh);
 	if (error && client->mode != CLIENT_LIVE && !client->error) {
-		log_error("cannot upload the terrain: %s; try a smaller --distance",
-			  strerror(-error));
 		client->error = error;
 	}
 	return error;
@@ -111,10 +109,7 @@ int level_add_renderer(struct client *client)
 		.occlusion = !(client->settings->without & STAGE_OCCLUSION),
 	};
 	int error = renderer_create(&parts->renderer, parts->gpu, parts->source.pack, &options);
-	if (error) {
-		log_error("cannot set up drawing: %s", strerror(-error));
-		parts->renderer = nullptr;
-	} else if (parts->terrain) {
+	if (!error && parts->terrain) {
 		terrain_hold(parts->terrain, false);
 	}
 	level_begin_loading(client);
@@ -144,12 +139,12 @@ static int change_pack(struct client *client)
 		far_set_pack(parts->far, pack);
 		error = things_set_pack(parts->things, pack);
 	}
-	if (!error && parts->renderer) {
-		error = renderer_set_pack(parts->renderer, pack);
-	}
 	if (error) {
 		log_error("cannot change to the new packs: %s", strerror(-error));
 		return error;
+	}
+	if (parts->renderer) {
+		renderer_set_pack(parts->renderer, pack);
 	}
 	level_begin_loading(client);
 	/* A refused target leaves the old one, which still draws. */
@@ -262,8 +257,7 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 	struct column_pos centres[VIEW_LIMIT];
 	for (uint32_t i = 0; i < scene->view_count; i++) {
 		scene_view(scene, i, client->status.size, &views[i]);
-		struct section_pos eye = section_of(camera_block(&scene->cameras[i]));
-		centres[i] = (struct column_pos){eye.x, eye.z};
+		centres[i] = camera_column(&scene->cameras[i]);
 	}
 	world_follow(parts->world, centres, scene->view_count, scene->distance);
 	things_update(parts->things);

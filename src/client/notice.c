@@ -5,8 +5,8 @@
 #include <math.h>
 
 constexpr float FONT_LINE_PIXELS = 9.0F;
-#define COLOR_BACKDROP UINT32_C(0xff201814)
-#define COLOR_TRACK UINT32_C(0xff483c34)
+constexpr uint32_t COLOR_BACKDROP = 0xff201814;
+constexpr uint32_t COLOR_TRACK = 0xff483c34;
 
 static const struct draw_state on_screen = {.stage = DRAW_OVERLAY, .screen = true};
 

@@ -5,10 +5,10 @@
 #include "client/settings.h"
 
 /* RGBA, red in the lowest byte. */
-#define COLOR_TEXT UINT32_C(0xffffffff)
-#define COLOR_PANEL UINT32_C(0xa0000000)
-#define COLOR_GOOD UINT32_C(0xff50c070)
-#define COLOR_BAD UINT32_C(0xff4050f0)
+constexpr uint32_t COLOR_TEXT = 0xffffffff;
+constexpr uint32_t COLOR_PANEL = 0xa0000000;
+constexpr uint32_t COLOR_GOOD = 0xff50c070;
+constexpr uint32_t COLOR_BAD = 0xff4050f0;
 
 /* The height of a line such that about `lines` of them fill the picture, in whole font pixels. */
 float notice_line_height(struct extent size, uint32_t lines);

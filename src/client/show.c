@@ -1,6 +1,7 @@
 #include "client/show.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "client/hud.h"
 #include "client/terrain.h"
 
@@ -13,8 +14,8 @@ constexpr int64_t SLICE_NS = NS_PER_MS;
 constexpr int64_t LOADING_FRAME_NS = 50 * NS_PER_MS;
 constexpr int64_t SLOW_FRAME_NS = 20 * NS_PER_MS;
 constexpr int64_t RETRY_FRAME_NS = 100 * NS_PER_MS;
-constexpr int64_t UNATTENDED_NS =
-	60 * NS_PER_S; /* after which what a visitor left open is closed */
+/* What a visitor left open is closed after this. */
+constexpr int64_t UNATTENDED_NS = 60 * NS_PER_S;
 constexpr int64_t LONGEST_STEP_NS = NS_PER_S / 2;
 
 static bool adapts(const struct show *show)

@@ -137,8 +137,7 @@ bool survey_has_room(struct survey *survey, const struct camera *camera)
 	for (int32_t i = 0; i < 27; i++) {
 		struct block_pos pos = {eye.x + i % 3 - 1, eye.y + i / 9 - 1,
 					eye.z + i / 3 % 3 - 1};
-		const struct column *column =
-			survey_column(survey, (struct column_pos){pos.x >> 4, pos.z >> 4});
+		const struct column *column = survey_column(survey, column_of(pos));
 		if (column && survey_is_visible(survey, column_state(column, pos))) {
 			return false;
 		}

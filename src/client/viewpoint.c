@@ -1,6 +1,7 @@
 #include "client/viewpoint.h"
 
 #include "base/util.h"
+#include "client/values.h"
 #include "cull/view.h"
 
 #include <errno.h>
@@ -10,9 +11,8 @@
 
 constexpr int FOV = 70;
 constexpr double EYE_HEIGHT = 1.62;
-constexpr double WORLD_EDGE = 30e6;
-constexpr int NEAREST_PROBES =
-	2000;                   /* chunks tried in order of distance, and as many from the rest */
+/* Chunks tried in order of distance, and as many from the rest. */
+constexpr int NEAREST_PROBES = 2000;
 constexpr int WIDE_RADIUS = 48; /* of a subject, in blocks */
 constexpr int CLOSE_RADIUS = 15;
 constexpr int SEARCH_SIDE = 13; /* of the grid of chunks that is searched for a better subject */
@@ -39,7 +39,8 @@ static const struct save_place *usable(const struct flight_site *site,
 				       const struct save_place *place)
 {
 	bool here = place->known && strcmp(place->dimension, site->dimension->id) == 0;
-	return here && fabs(place->x) + fabs(place->y) < WORLD_EDGE && fabs(place->z) < WORLD_EDGE
+	return here && fabs(place->x) + fabs(place->y) < COORDINATE_LIMIT &&
+			       fabs(place->z) < COORDINATE_LIMIT
 		       ? place
 		       : nullptr;
 }
@@ -182,7 +183,7 @@ static double judge_ray(struct survey *survey, const struct camera *ray, uint32_
 				       .z = ray->z + way[2] * step};
 		struct block_pos pos = camera_block(&point);
 		if (pos.x >> 4 != last.x >> 4 || pos.z >> 4 != last.z >> 4) {
-			column = survey_column(survey, (struct column_pos){pos.x >> 4, pos.z >> 4});
+			column = survey_column(survey, column_of(pos));
 		}
 		state_id state = column ? column_state(column, pos) : STATE_AIR;
 		if (!survey_is_visible(survey, state)) {
@@ -283,8 +284,7 @@ static int32_t find_hall(struct survey *survey, struct camera *camera)
 	if (roof == SURVEY_NO_GROUND) {
 		return 0;
 	}
-	const struct column *column =
-		survey_column(survey, (struct column_pos){pos.x >> 4, pos.z >> 4});
+	const struct column *column = survey_column(survey, column_of(pos));
 	int32_t tallest = 0;
 	for (pos.y = roof; pos.y >= column->min_section * 16; pos.y--) {
 		if (survey_is_visible(survey, column_state(column, pos))) {

@@ -13,7 +13,7 @@ constexpr int LOG_LINES_A_MINUTE = 100;
 
 #define IN(hook) HOOK_BIT(VOX_HOOK_##hook)
 #define IN_SECTIONS (IN(VISIBILITY) | IN(GEOMETRY) | IN(RECIPE))
-#define IN_ANY UINT32_MAX
+constexpr uint32_t IN_ANY = UINT32_MAX;
 #define IN_LISTENERS (~IN(DESCRIBE))
 
 static const char *const hook_names[] = {

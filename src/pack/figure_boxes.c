@@ -10,8 +10,8 @@
 constexpr float BABY_SCALE = 0.5f;
 constexpr float BABY_HEAD_SCALE = 1.6f;
 constexpr int FRONT_FACE = 0;
-constexpr float INSET_TEXELS =
-	1.0f / 512; /* so that rounding never reaches the next face's texels */
+/* So that rounding never reaches the next face's texels. */
+constexpr float INSET_TEXELS = 1.0f / 512;
 
 struct maker {
 	struct figure_draft *draft;

@@ -18,8 +18,8 @@ constexpr int STACK_MAX_PACKS = 1024;
 constexpr int STACK_MAX_FILTERS = 256;
 constexpr int STACK_MAX_OVERLAYS = 256;
 constexpr size_t STACK_MAX_JSON_BYTES = 16 * MIB;
-constexpr int STACK_MAX_JSON_MARKS =
-	1'000'000; /* commas and opening brackets: what parsing allocates for */
+/* Commas and opening brackets: what parsing allocates for. */
+constexpr int STACK_MAX_JSON_MARKS = 1'000'000;
 constexpr size_t STACK_MAX_PNG_BYTES = 64 * MIB;
 constexpr size_t STACK_MAX_IMAGE_BYTES = 2048 * MIB; /* decoded, all together */
 

@@ -80,14 +80,13 @@ void renderer_destroy(struct renderer *renderer)
 	free(renderer);
 }
 
-int renderer_set_pack(struct renderer *renderer, struct pack *pack)
+void renderer_set_pack(struct renderer *renderer, struct pack *pack)
 {
 	meshes_clear(&renderer->meshes);
 	sprite_array_finish(&renderer->sprites);
 	pack_retain(pack);
 	pack_release(renderer->pack);
 	renderer->pack = pack;
-	return 0;
 }
 
 static int report_memory(struct renderer *renderer, int error)

@@ -22,7 +22,7 @@ int renderer_create(struct renderer **out, struct gpu *gpu, struct pack *pack,
 		    const struct renderer_options *options);
 void renderer_destroy(struct renderer *renderer);
 /* A resource reload. Every mesh is retracted: theirs were the old pack's shapes. */
-int renderer_set_pack(struct renderer *renderer, struct pack *pack);
+void renderer_set_pack(struct renderer *renderer, struct pack *pack);
 
 /*
  * Uploads a section's mesh in place of its last one, and enters it in the grid. `level` 0 is full

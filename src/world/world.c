@@ -316,8 +316,7 @@ bool world_column_pending(const struct world *world, struct column_pos pos)
 
 state_id world_block(const struct world *world, struct block_pos pos)
 {
-	const struct world_column *loaded =
-		world_column(world, (struct column_pos){pos.x >> 4, pos.z >> 4});
+	const struct world_column *loaded = world_column(world, column_of(pos));
 	return loaded ? column_state(loaded->column, pos) : STATE_MISSING;
 }
 
@@ -387,8 +386,7 @@ static int show_write(struct world *world, const struct column *written, struct 
 
 int world_set_block(struct world *world, struct block_pos pos, state_id state)
 {
-	const struct world_column *loaded =
-		world_column(world, (struct column_pos){pos.x >> 4, pos.z >> 4});
+	const struct world_column *loaded = world_column(world, column_of(pos));
 	if (!loaded) {
 		return -ENOENT;
 	}

@@ -1,6 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "client/governor.h"
 
 #include <math.h>

@@ -2,10 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/memory.h"
 #include "client/client.h"
-#include "client/governor.h"
 #include "client/offscreen.h"
 #include "tests/support/packs.h"
+#include "tests/support/reopen.h"
 
 #include <errno.h>
 #include <string.h>
@@ -149,7 +150,7 @@ static void row_L12_a_held_packet_is_not_reused(void **state)
 	const struct frame_packet *held = rig.held[0];
 	uint32_t generation = held->identity.resource_generation;
 	rig.scene->cameras[0].x = 9;
-	assert_int_equal(client_reload_packs(rig.client), 0);
+	assert_int_equal(reopen_packs(rig.client), 0);
 	for (int i = 0; i < 10; i++) {
 		assert_int_equal(client_frame(rig.client), 0);
 		assert_ptr_not_equal(rig.held[1], held);
@@ -226,11 +227,11 @@ static void it_recovers_from_a_lost_gpu_and_changes_dimension(void **state)
 	assert_true(shows(&rig, &before));
 	assert_int_not_equal(gpu_caps(rig.parts->gpu)->generation, generation);
 
-	assert_int_equal(client_set_dimension(rig.client, "moon"), -ENXIO);
+	assert_int_equal(reopen_dimension(rig.client, "moon"), -ENXIO);
 	assert_true(shows(&rig, &before));
-	assert_int_equal(client_set_dimension(rig.client, "nether"), 0);
+	assert_int_equal(reopen_dimension(rig.client, "nether"), 0);
 	assert_false(shows(&rig, &before));
-	assert_int_equal(client_set_dimension(rig.client, "overworld"), 0);
+	assert_int_equal(reopen_dimension(rig.client, "overworld"), 0);
 	assert_true(shows(&rig, &before));
 	image_finish(&before);
 	close_rig(&rig);
@@ -247,12 +248,12 @@ static void a_reload_shows_the_new_pack_or_keeps_the_old(void **state)
 	open_rig(&rig, settings, false);
 	struct image red = picture(&rig);
 	test_pack_plain(pack, "minecraft:block/stone", 0x0000ffff);
-	assert_int_equal(client_reload_packs(rig.client), 0);
+	assert_int_equal(reopen_packs(rig.client), 0);
 	struct image blue = picture(&rig);
 	assert_true(image_pixel(&red, 60, 32)[0] > 128 && image_pixel(&red, 60, 32)[2] < 100);
 	assert_true(image_pixel(&blue, 60, 32)[2] > 128 && image_pixel(&blue, 60, 32)[0] < 100);
 	paths[1] = test_format("%s/absent.zip", pack);
-	assert_true(client_reload_packs(rig.client) < 0);
+	assert_true(reopen_packs(rig.client) < 0);
 	assert_true(shows(&rig, &blue));
 	image_finish(&red);
 	image_finish(&blue);

@@ -5,6 +5,7 @@
 #include "client/client.h"
 #include "cull/sightlines.h"
 #include "tests/support/json_nbt.h"
+#include "tests/support/reopen.h"
 #include "tests/support/saves.h"
 #include "world/things/column_things.h"
 
@@ -214,7 +215,7 @@ static void things_follow_writes_reloads_and_unloading(void **)
 	assert_true(pixels_that_differ(&pictures[0], &pictures[1]) > 300);
 
 	draw(set, &pictures[0]);
-	assert_int_equal(client_reload_packs(set->client), 0);
+	assert_int_equal(reopen_packs(set->client), 0);
 	draw(set, &pictures[1]);
 	assert_int_equal(pixels_that_differ(&pictures[0], &pictures[1]), 0);
 

@@ -9,7 +9,7 @@
 
 constexpr int RUNS_PER_PACK = 4096; /* its tables only grow */
 
-static struct column *column_of(struct states *states, struct column_records records)
+static struct column *decode_records(struct states *states, struct column_records records)
 {
 	static const char *const blocks[] = {"oak_sign", "red_banner", "decorated_pot"};
 	static const biome_id biomes[SECTION_BIOME_CELLS];
@@ -40,7 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		pack_open(&pack, states, &(struct pack_options){});
 		kit = thing_kit_create(pack, nullptr);
 	}
-	struct column *column = column_of(states, (struct column_records){data, (uint32_t)size, 1});
+	struct column *column =
+		decode_records(states, (struct column_records){data, (uint32_t)size, 1});
 	struct column_things things;
 	column_things_init(&things, kit, column);
 	for (size_t i = 0; i < things.count; i++) {

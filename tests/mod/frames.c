@@ -88,7 +88,7 @@ static void row_L8_packet_of_old_resources_is_refused(void **state)
 	struct booth *booth = load_carrier(*state, INPUT_WORD(vox_frame, width));
 	const struct frame_packet *old = booth_hold_frame(booth);
 	assert_int_equal(submit(booth, old), 0);
-	assert_int_equal(client_reload_packs(booth->client), 0);
+	assert_int_equal(reopen_packs(booth->client), 0);
 	assert_int_equal(submit(booth, old), -ESTALE);
 	packet_release(old);
 }

@@ -204,7 +204,7 @@ static void row_T10_resource_reload_and_device_recovery(void **state)
 {
 	struct booth *booth = load_stencil_mask(*state);
 	struct image before = booth_picture(booth);
-	assert_int_equal(client_reload_packs(booth->client), 0);
+	assert_int_equal(reopen_packs(booth->client), 0);
 	assert_masked(booth);
 	assert_int_equal(probe_saw("a", BOOTH_WIDTH), 2);
 

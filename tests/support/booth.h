@@ -7,6 +7,7 @@
 #include "client/client.h"
 #include "client/offscreen.h"
 #include "tests/support/probes.h"
+#include "tests/support/reopen.h"
 
 constexpr int BOOTH_WIDTH = 160;
 constexpr int BOOTH_HEIGHT = 120;

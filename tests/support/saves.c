@@ -14,8 +14,8 @@
 
 constexpr int DATA_VERSION_1_21 = 3953;
 constexpr int FIRST_TIMESTAMP = 1'700'000'000;
-constexpr int LZ4_BLOCK_BYTES =
-	4096; /* smaller than the game's, so that small chunks take several */
+/* Smaller than the game's, so that small chunks take several. */
+constexpr int LZ4_BLOCK_BYTES = 4096;
 
 static void put_blocks(struct bytes *out, const struct test_chunk *chunk, struct section_pos pos)
 {
