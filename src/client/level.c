@@ -61,15 +61,23 @@ static void destroy_world(struct client_parts *parts)
 	parts->world = nullptr;
 }
 
+static struct world_options world_options(const struct client *client, const struct source *source)
+{
+	struct world_options options = source->world;
+	options.loop = client->parts.loop;
+	options.pool = client->parts.pool;
+	options.follow = client->mode == CLIENT_LIVE;
+	return options;
+}
+
 static int create_world(struct client *client)
 {
 	struct client_parts *parts = &client->parts;
-	struct world_options options = parts->source.world;
-	options.loop = parts->loop;
-	options.pool = parts->pool;
-	options.follow = client->mode == CLIENT_LIVE;
-	parts->world = world_create(&options);
+	struct world_options options = world_options(client, &parts->source);
+	parts->world = client->opening.early ? client->opening.early : world_create(&options);
+	client->opening.early = nullptr;
 	if (parts->world) {
+		world_set_pack(parts->world, options.pack);
 		parts->things =
 			things_create(parts->world, parts->pool, options.pack,
 				      parts->source.save ? parts->source.save->folder : nullptr);
@@ -90,6 +98,7 @@ static int create_world(struct client *client)
 		destroy_world(parts);
 		return -ENOMEM;
 	}
+	world_announce(parts->world);
 	terrain_hold(parts->terrain, !parts->renderer);
 	if (parts->mods) {
 		mod_host_set_terrain(parts->mods, parts->terrain);
@@ -174,7 +183,9 @@ static void open_source(struct task *task)
 {
 	struct client *client = CONTAINER_OF(task, struct client, opening.task);
 	struct opening *opening = &client->opening;
-	opening->error = source_load(&opening->source, client->settings, &opening->request);
+	if (!opening->error) {
+		opening->error = source_load(&opening->source, client->settings, &opening->request);
+	}
 	if (opening->error) {
 		source_unload(&opening->source);
 	}
@@ -219,6 +230,31 @@ bool client_is_opening(const struct client *client)
 	       client->scene.source.need > opening->request.need;
 }
 
+static void follow_cameras(struct world *world, const struct scene *scene)
+{
+	struct column_pos centres[VIEW_LIMIT];
+	for (uint32_t i = 0; i < scene->view_count; i++) {
+		centres[i] = camera_column(&scene->cameras[i]);
+	}
+	world_follow(world, centres, scene->view_count, scene->distance);
+}
+
+/*
+ * Decoding needs no pack, so where the cameras are known the workers begin while the packs are
+ * opened. A display does without: its owner must never wait for a file.
+ */
+static void begin_early(struct client *client)
+{
+	struct opening *opening = &client->opening;
+	if (client->mode == CLIENT_LIVE || client->parts.world || opening->early ||
+	    opening->request.need != NEED_NO_CAMERA) {
+		return;
+	}
+	opening->error = source_locate(&opening->source, client->settings, &opening->request);
+	struct world_options options = world_options(client, &opening->source);
+	opening->early = opening->error ? nullptr : world_create(&options);
+}
+
 void level_check_source(struct client *client)
 {
 	struct opening *opening = &client->opening;
@@ -238,6 +274,8 @@ void level_check_source(struct client *client)
 	if (elsewhere) {
 		level_begin_loading(client);
 	}
+	opening->error = 0;
+	begin_early(client);
 	int error = task_start(&opening->task, client->parts.loop);
 	if (error) {
 		log_error("cannot open the world: %s", strerror(-error));
@@ -250,16 +288,20 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 {
 	struct client_parts *parts = &client->parts;
 	const struct scene *scene = &client->scene;
+	if (client->opening.early) {
+		follow_cameras(client->opening.early, scene);
+	}
 	if (!parts->world || (client->opening.task.running && client->opening.elsewhere)) {
 		return false;
 	}
 	struct view views[VIEW_LIMIT];
-	struct column_pos centres[VIEW_LIMIT];
 	for (uint32_t i = 0; i < scene->view_count; i++) {
 		scene_view(scene, i, client->status.size, &views[i]);
-		centres[i] = camera_column(&scene->cameras[i]);
 	}
-	world_follow(parts->world, centres, scene->view_count, scene->distance);
+	follow_cameras(parts->world, scene);
+	if (parts->renderer) {
+		renderer_expect(parts->renderer, &scene->cameras[0]);
+	}
 	things_update(parts->things);
 	/* Mods load when the gpu's capabilities are known, and would have it all meshed again. */
 	if (client->mods_stopped || (client->settings->mods.count && !parts->mods)) {
@@ -298,6 +340,7 @@ void level_init(struct client *client)
 void level_finish(struct client *client)
 {
 	task_finish(&client->opening.task);
+	world_destroy(client->opening.early);
 	source_unload(&client->opening.source);
 	destroy_world(&client->parts);
 }

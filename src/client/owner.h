@@ -9,6 +9,7 @@ struct opening {
 	struct task task;
 	struct source_request request; /* the last that was asked for */
 	struct source source;
+	struct world *early; /* that source's, loading before there is a pack; or nullptr */
 	int error;
 	bool wanted, wants_packs; /* another is to follow */
 	bool elsewhere;           /* it is of another dimension than the world's */

@@ -63,8 +63,8 @@ static int find_camera(const struct source *source, const struct settings *setti
 	return error;
 }
 
-int source_load(struct source *source, const struct settings *settings,
-		const struct source_request *request)
+int source_locate(struct source *source, const struct settings *settings,
+		  const struct source_request *request)
 {
 	int error = settings->world ? save_open(&source->save, settings->world) : 0;
 	if (error) {
@@ -75,21 +75,26 @@ int source_load(struct source *source, const struct settings *settings,
 	if (!dimension) {
 		return -ENXIO;
 	}
-	error = source->pack ? 0 : source_open_pack(source, settings);
-	if (error) {
-		return error;
-	}
 	source->dimension = dimension;
 	source->world = (struct world_options){
-		.pack = source->pack,
+		.states = source->states,
 		.region_folder = dimension->region_folder,
 		.generate = source->save || settings->blank ? nullptr : demo_generate,
 		.has_sky = dimension->has_sky,
 		.min_y = dimension->min_y,
 		.height = dimension->height,
 	};
-	if (request->need == NEED_NO_CAMERA) {
-		return 0;
+	return 0;
+}
+
+int source_load(struct source *source, const struct settings *settings,
+		const struct source_request *request)
+{
+	int error = source->dimension ? 0 : source_locate(source, settings, request);
+	error = error || source->pack ? error : source_open_pack(source, settings);
+	source->world.pack = source->pack;
+	if (error || request->need == NEED_NO_CAMERA) {
+		return error;
 	}
 	return find_camera(source, settings, &source->camera,
 			   request->need == NEED_FLIGHT ? &source->flight : nullptr);

@@ -45,6 +45,9 @@ void source_close(struct source *source);
 int source_load(struct source *source, const struct settings *settings,
 		const struct source_request *request);
 void source_unload(struct source *source);
+/* Its first step, which may be taken beforehand: the save and the dimension. */
+int source_locate(struct source *source, const struct settings *settings,
+		  const struct source_request *request);
 /* The step of it that opens the packs, for a source that has `states` and perhaps a save. */
 int source_open_pack(struct source *source, const struct settings *settings);
 

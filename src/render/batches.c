@@ -209,9 +209,6 @@ static int sort_translucent(struct batches *batches, struct meshes *meshes, uint
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
 		   uint32_t view_index, bool connectivity)
 {
-	if (view_index == 0) {
-		meshes->last_camera = view->camera;
-	}
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
 			 !sweep_still_holds(&batches->swept, view);
 	if (batches->fresh) {

@@ -40,9 +40,8 @@ struct meshes {
 	struct ranges masks;
 	uint64_t revision; /* rises with every publication and retraction */
 	struct renderer_stats totals;
-	/* Of the first view's last frame, or with no field of view. New meshes are sorted for it.
-	 */
-	struct camera last_camera;
+	/* New meshes are sorted for it, unless it has no field of view. */
+	struct camera expected_camera;
 
 	struct pages shapes; /* the pack's, from index 0 */
 	uint32_t shape_count;

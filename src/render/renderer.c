@@ -80,6 +80,11 @@ void renderer_destroy(struct renderer *renderer)
 	free(renderer);
 }
 
+void renderer_expect(struct renderer *renderer, const struct camera *camera)
+{
+	renderer->meshes.expected_camera = *camera;
+}
+
 void renderer_set_pack(struct renderer *renderer, struct pack *pack)
 {
 	meshes_clear(&renderer->meshes);

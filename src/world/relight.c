@@ -117,7 +117,7 @@ static void job_done(struct job *base)
 /* A column waits for its neighbours, or it would be lit up to nine times. */
 static void try_start(struct world *world, struct slot *slot)
 {
-	if (!slot || !slot->light_is_stale || slot->light_job) {
+	if (!slot || !slot->light_is_stale || slot->light_job || !world->options.pack) {
 		return;
 	}
 	struct light_area area = {world->options.pack, world->options.has_sky, {nullptr}};
@@ -155,6 +155,13 @@ void relight_resume_around(struct world *world, struct column_pos pos)
 {
 	for (uint32_t i = 0; i < LIGHT_AREA_COLUMNS && world->stale_lights; i++) {
 		try_start(world, slot_around(world, pos, i));
+	}
+}
+
+void relight_resume_all(struct world *world)
+{
+	for (size_t i = 0; i < world->slots.capacity && world->stale_lights; i++) {
+		try_start(world, world->slots.entries[i].value);
 	}
 }
 

@@ -66,6 +66,7 @@ void relight_around(struct world *world, struct column_pos pos);
 void relight_restart_around(struct world *world, struct column_pos pos);
 /* Nothing more will arrive at `pos`, so its neighbours need not wait for it. */
 void relight_resume_around(struct world *world, struct column_pos pos);
+void relight_resume_all(struct world *world);
 void relight_forget(struct world *world, struct slot *slot);
 void relight_init(struct world *world);
 /* Every slot has been forgotten. Waits for the jobs. */

@@ -316,7 +316,7 @@ struct stream *stream_create(const struct world_options *options, stream_deliver
 	stream->pool = options->pool;
 	stream->deliver = deliver;
 	stream->user = user;
-	stream->source.states = pack_states(options->pack);
+	stream->source.states = options->states;
 	stream->source.generate = options->region_folder ? nullptr : options->generate;
 	stream->source.take_digests = options->follow;
 	stream->source.dimension = world_dimension(options);

@@ -395,7 +395,7 @@ int world_set_block(struct world *world, struct block_pos pos, state_id state)
 	    (pos.y < min_y || pos.y >= min_y + world->options.height)) {
 		return -ERANGE;
 	}
-	if (state == STATE_MISSING || state >= states_count(pack_states(world->options.pack))) {
+	if (state == STATE_MISSING || state >= states_count(world->options.states)) {
 		return -EINVAL;
 	}
 	struct column *written = column_with_block(loaded->column, pos, state);
@@ -457,6 +457,17 @@ void world_set_pack(struct world *world, struct pack *pack)
 	pack_retain(pack);
 	pack_release(world->options.pack);
 	world->options.pack = pack;
+	relight_resume_all(world);
+}
+
+void world_announce(const struct world *world)
+{
+	for (size_t i = 0; i < world->slots.capacity; i++) {
+		const struct slot *slot = world->slots.entries[i].value;
+		if (slot && slot->shown.column) {
+			tell_column_changed(world, slot->ticket.pos);
+		}
+	}
 }
 
 void world_listen(struct world *world, struct world_listener *listener)

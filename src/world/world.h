@@ -14,7 +14,9 @@ constexpr int WORLD_MAX_CENTRES = 4;
 struct world_options {
 	struct loop *loop;
 	struct pool *pool;
-	struct pack *pack; /* for the states, and for computing light */
+	struct states *states;
+	/* For computing light. Without one, unlit columns wait for world_set_pack(). */
+	struct pack *pack;
 	/* Where columns come from: a region folder, a generator, or neither (world_put_column). */
 	const char *region_folder;
 	const struct column *(*generate)(struct states *states,
@@ -64,6 +66,8 @@ uint32_t world_lifetime(const struct world *world);
 /* The dimension's, as in its options. Columns may go beyond them. */
 void world_heights(const struct world *world, int32_t *min_y, int32_t *height);
 void world_set_pack(struct world *world, struct pack *pack);
+/* Tells the listeners of every loaded column, for those that were not there when it arrived. */
+void world_announce(const struct world *world);
 void world_listen(struct world *world, struct world_listener *listener);
 void world_unlisten(struct world *world, struct world_listener *listener);
 

@@ -155,8 +155,12 @@ static void the_eye_sees_what_it_is_in(void **state)
 	struct loop *loop = loop_create(false);
 	struct pool *pool = pool_create(loop, 1, false);
 	struct atmosphere_input input = overworld(pack, NOON);
-	struct world *world = world_create(&(struct world_options){
-		.loop = loop, .pool = pool, .pack = pack, .has_sky = true, .height = 16});
+	struct world *world = world_create(&(struct world_options){.loop = loop,
+								   .pool = pool,
+								   .states = pack_states(pack),
+								   .pack = pack,
+								   .has_sky = true,
+								   .height = 16});
 	put_layers(world, pack_states(pack));
 	input.world = world;
 	static const struct {

@@ -74,6 +74,7 @@ struct terrain_rig *terrain_rig_generating(const struct column *(*generate)(stru
 	assert_non_null(rig->world =
 				world_create(&(struct world_options){.loop = rig->loop,
 								     .pool = rig->pool,
+								     .states = rig->states,
 								     .pack = rig->pack,
 								     .generate = generate,
 								     .has_sky = true,

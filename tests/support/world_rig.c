@@ -35,6 +35,7 @@ void world_rig_init(struct world_rig *rig, const char *save, uint32_t flags)
 {
 	*rig = (struct world_rig){.options = {.has_sky = true, .height = 256}};
 	assert_non_null(rig->states = states_create());
+	rig->options.states = rig->states;
 	assert_int_equal(pack_open(&rig->options.pack, rig->states, &(struct pack_options){}), 0);
 	assert_non_null(rig->options.loop = loop_create(!(flags & RIG_WITHOUT_RING)));
 	assert_non_null(rig->options.pool = pool_create(rig->options.loop, 2, false));

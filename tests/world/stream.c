@@ -183,6 +183,31 @@ static void unlit_chunks_beside_lit_ones_have_no_seam(void **)
 	}
 }
 
+static void columns_load_without_a_pack_and_are_lit_with_one(void **)
+{
+	const char *save = square_save(&(struct test_chunk){.block = hall, .section_count = 2}, 2);
+	struct world_rig rig;
+	world_rig_init(&rig, save, 0);
+	struct pack *pack = rig.options.pack;
+	rig.options.pack = nullptr;
+	world_rig_open(&rig);
+	rig.options.pack = pack;
+	world_follow(rig.world, &origin, 1, 1);
+	while (world_progress(rig.world).reads < 9) {
+		world_rig_run(&rig, 1);
+	}
+	world_rig_run(&rig, 50);
+	assert_true(world_column_pending(rig.world, origin));
+
+	world_set_pack(rig.world, pack);
+	world_rig_settle(&rig, origin, 1);
+	assert_int_equal(light_at(&rig, (struct block_pos){5, 6, 8}, true), 15);
+	rig.column_changes = 0;
+	world_announce(rig.world);
+	assert_int_equal(rig.column_changes, world_progress(rig.world).loaded);
+	world_rig_finish(&rig);
+}
+
 static void a_write_changes_memory_and_light_but_no_file(void **)
 {
 	const char *save = square_save(&lit_floor, 1);
@@ -283,6 +308,7 @@ int main(void)
 		cmocka_unit_test(damaged_regions_warn_once_a_file_and_the_rest_loads),
 		cmocka_unit_test(chunks_that_moved_are_found_again),
 		cmocka_unit_test(unlit_chunks_beside_lit_ones_have_no_seam),
+		cmocka_unit_test(columns_load_without_a_pack_and_are_lit_with_one),
 		cmocka_unit_test(a_write_changes_memory_and_light_but_no_file),
 		cmocka_unit_test(restless_cameras_leave_nothing_behind),
 		cmocka_unit_test(moving_allocates_nothing_on_the_owner),
