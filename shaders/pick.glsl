@@ -235,7 +235,7 @@ bvec2 judge_quad(Batch batch, uint layer, Section section, uint index, bool draw
 	for (uint i = 0u; i < 4u; i++) {
 		vec3 local = quad_corner(quad, i).xyz;
 		twist = local - twist;
-		corner[i] = add_point(span, project(quad_vertex(section, quad, local), section.level));
+		corner[i] = add_point(span, project(drawn_position(section, quad, local, layer), section.level));
 	}
 	if (span.outside != 0u || gives_way(batch, index)) {
 		return bvec2(false);

@@ -22,6 +22,13 @@ vec3 close_seams(Quad quad, vec2 st, vec3 position)
 	return position + outward.x * quad.axis_s + outward.y * quad.axis_t;
 }
 
+vec3 drawn_position(Section section, Quad quad, vec3 corner, uint layer)
+{
+	vec3 position = quad_vertex(section, quad, corner);
+	bool grows = layer == SOLID && quad.merged != vec2(0.0);
+	return grows ? close_seams(quad, quad_st(quad, corner), position) : position;
+}
+
 vec3 corner_light(Quad quad, vec2 st)
 {
 	vec4 weights = vec4(1.0 - st.x, st.x, 1.0 - st.x, st.x) * vec4(1.0 - st.yy, st.yy);
@@ -57,10 +64,7 @@ Vertex make_vertex(Section section, Quad quad, uint corner, uint layer)
 {
 	vec4 at = quad_corner(quad, corner);
 	vec2 st = quad_st(quad, at.xyz);
-	vec3 position = quad_vertex(section, quad, at.xyz);
-	if (layer == SOLID && quad.merged != vec2(0.0)) {
-		position = close_seams(quad, st, position);
-	}
+	vec3 position = drawn_position(section, quad, at.xyz, layer);
 	vec3 tint = unpack_sprites(quad.traits.x).y < 0.0 ? quad_tint(quad).rgb : vec3(1.0);
 	return Vertex(project(position, section.level), position, corner_light(quad, st) * tint,
 		texture_position(quad, corner, at));
