@@ -6,7 +6,7 @@
 //   PLAIN   clusters in the frustum that face the eye
 //   EARLY   of those, the quads that were seen last frame and cover a pixel now
 //   LATE    against the depth that EARLY's quads left: the rest that reach a pixel
-// With SPLATS, those two hand small quads to splat.glsl and choose only the rest.
+// With SPLATS, those two hand small quads that are not fading to splat.glsl, and choose the rest.
 // No quad that can pass the depth test at any pixel is left out by both EARLY and LATE.
 
 layout(local_size_x = 64) in;
@@ -16,8 +16,9 @@ const uint BLOCK_BATCHES = 64u;
 struct Batch {
 	uint clusters; // their address
 	uint masks;    // index << 7 | number of clusters
-	uint page;     // of the mesh's first quad; the top four bits are columns drawn in full detail
+	uint page;     // of the mesh's first quad; the top bit marks solid quads among the cutout ones
 	uint extra;    // 1 if new to the view; for translucent quads, where their order is, or 0
+	uvec2 hidden;  // for each quarter of the mesh, the sets of pixels that left it out when listed
 };
 
 layout(std430, binding = 0) readonly buffer Batches {
@@ -36,12 +37,28 @@ layout(std430, binding = 2) buffer Counts {
 
 uint page_of(Batch batch)
 {
-	return batch.page & 0xfffffffu;
+	return batch.page & 0x7fffffffu;
 }
 
 uint layer_of(uint batch)
 {
 	return uint(batch >= terrain.first_batch.y) + uint(batch >= terrain.first_batch.z);
+}
+
+uint own_layer(Batch batch, uint layer)
+{
+	return batch.page == page_of(batch) ? layer : SOLID;
+}
+
+// The sets of pixels that leave a quad out: it is fading, or far terrain under full detail.
+uint hidden_from(Batch batch, uint index)
+{
+	if (batch.hidden == uvec2(0u)) {
+		return 0u;
+	}
+	uint place = quad_record(index).x;
+	uint sets = batch.hidden[place >> 7 & 1u] >> ((place >> 3 & 1u) * FADE_STEPS);
+	return (sets << terrain.fade_age | (sets & 1u) * ((1u << terrain.fade_age) - 1u)) & ALL_PIXELS;
 }
 
 bool has_bit(uvec2 mask, uint bit)
@@ -179,16 +196,6 @@ bool reaches_pixel(Span span, vec2 corner[4], bool convex, bool test_depth)
 	return false;
 }
 
-// Far terrain reaches in under full detail, so that there is never a gap, and gives way to it here.
-bool gives_way(Batch batch, uint index)
-{
-	if (batch.page == page_of(batch)) {
-		return false;
-	}
-	uint place = quad_record(index).x;
-	return (batch.page >> (28u + (place >> 3 & 1u) + (place >> 6 & 2u)) & 1u) != 0u;
-}
-
 bool is_new(Batch batch)
 {
 	return (batch.extra & terrain.fresh_list) != 0u;
@@ -237,7 +244,8 @@ bvec2 judge_quad(Batch batch, uint layer, Section section, uint index, bool draw
 		twist = local - twist;
 		corner[i] = add_point(span, project(drawn_position(section, quad, local, layer), section.level));
 	}
-	if (span.outside != 0u || gives_way(batch, index)) {
+	uint hidden = hidden_from(batch, index);
+	if (span.outside != 0u || hidden == ALL_PIXELS) {
 		return bvec2(false);
 	}
 	bool parallelogram = dot(twist, twist) < 1e-10;
@@ -248,7 +256,7 @@ bvec2 judge_quad(Batch batch, uint layer, Section section, uint index, bool draw
 	bool wanted = reaches_pixel(span, corner, parallelogram, false);
 	bool seen = wanted;
 #endif
-	return bvec2(wanted && !hand_to_splats(layer, index, span), seen);
+	return bvec2(wanted && (hidden != 0u || !hand_to_splats(layer, index, span)), seen);
 }
 
 // A cluster's texel: first quad; count | facing << 8; low and high bounds as signed bytes.
@@ -309,8 +317,9 @@ void main()
 	uvec2 all_quads = first_bits(cluster.y & 127u);
 #ifdef PLAIN
 	mask.zw = alive ? all_quads : uvec2(0u);
-	for (uint i = 0u; alive && batch.page != page_of(batch) && i < (cluster.y & 127u); i++) {
-		mask[2u + (i >> 5)] ^= uint(gives_way(batch, quad_index(batch, layer, cluster.x + i))) << (i & 31u);
+	for (uint i = 0u; alive && batch.hidden != uvec2(0u) && i < (cluster.y & 127u); i++) {
+		uint hidden = hidden_from(batch, quad_index(batch, layer, cluster.x + i));
+		mask[2u + (i >> 5)] ^= uint(hidden == ALL_PIXELS) << (i & 31u);
 	}
 #else
 	uvec2 handed = uvec2(0u);
@@ -341,7 +350,7 @@ void main()
 		if (lane < (work.y >> 8 & 127u)) {
 #endif
 			uint quad = quad_index(batch, layer, work.x + lane);
-			bvec2 verdict = judge_quad(batch, layer, section, quad, marked);
+			bvec2 verdict = judge_quad(batch, own_layer(batch, layer), section, quad, marked);
 			uint word = (work.y & 63u) * 4u + (lane >> 5);
 			if (verdict.y) {
 				atomicOr(verdicts[word], 1u << (lane & 31u));
@@ -431,7 +440,12 @@ void main()
 		uvec3 cluster = chosen[i];
 		if (has_bit(cluster.yz, lane)) {
 			uint pick = terrain.first_pick[layer] + written + count_bits(cluster.yz & earlier);
-			imageStore(picks, arena_position(pick), uvec4(quad_index(batch, layer, cluster.x + lane)));
+			uint quad = quad_index(batch, layer, cluster.x + lane);
+			imageStore(picks, arena_position(pick), uvec4(quad));
+			if (terrain.fade_picks != 0u && layer != SOLID) {
+				uint fade = hidden_from(batch, quad) | own_layer(batch, layer) << FADE_STEPS;
+				imageStore(picks, arena_position(pick + terrain.fade_picks), uvec4(fade));
+			}
 		}
 		written += count_bits(cluster.yz);
 	}

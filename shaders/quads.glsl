@@ -8,6 +8,11 @@ const uint NO_QUAD = 0xffffffffu;
 const uint INSTANCE_QUADS = 256u;
 const uint SOLID = 0u, CUTOUT = 1u, TRANSLUCENT = 2u;
 
+// A fade word has a bit for each set of pixels (render/fade.h) that leaves the quad out, and above
+// them the quad's own layer.
+const uint FADE_STEPS = 16u;
+const uint ALL_PIXELS = 0xffffu;
+
 layout(binding = 3) uniform usampler2D arena;
 layout(binding = 4) uniform usampler2D labels;
 
@@ -18,6 +23,8 @@ layout(std140, binding = 1) uniform Terrain {
 	uint fresh_list;   // 1 on the first frame that uses this list of batches
 	float snap;	   // the furthest that the rasteriser may move a vertex, in pixels
 	float seam;	   // how far merged quads overlap their neighbours, in radians
+	uint fade_age;	   // the steps that fades have taken since the list was made
+	uint fade_picks;   // from a pick to its fade word; 0 if the list is not fading
 } terrain;
 
 ivec2 arena_position(uint address)

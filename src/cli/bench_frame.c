@@ -67,7 +67,7 @@ static void place(struct frame_bench *bench, struct camera camera, double second
 	struct scene *scene = client_scene(bench->client);
 	scene->cameras[0] = camera;
 	scene_look_around(scene);
-	scene->seconds = seconds;
+	scene->seconds = scene->clock_s = seconds;
 	scene->animation_ticks = seconds * TICKS_PER_S;
 }
 

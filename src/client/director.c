@@ -54,6 +54,6 @@ void director_direct(const struct director *director, const struct settings *set
 	scene->caption = pose.caption;
 	scene->caption_alpha = pose.caption_alpha;
 	scene->day_ticks = day_ticks(director, settings, &pose, moment.world_s);
-	scene->seconds = moment.world_s;
+	scene->seconds = scene->clock_s = moment.world_s;
 	scene->animation_ticks = moment.world_s * TICKS_PER_S;
 }

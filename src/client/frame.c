@@ -119,6 +119,7 @@ static int extract(struct client *client, const struct target *target, uint32_t 
 {
 	packet->identity = identify(client, target, index);
 	scene_view(&client->scene, index, client->status.size, &packet->view);
+	packet->clock_s = client->scene.clock_s;
 	capture_atmosphere(client, packet, false);
 	int error = capture_things(client, packet);
 	return !error && client->parts.mods ? ask_mods(client, target, packet) : error;

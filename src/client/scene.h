@@ -12,6 +12,7 @@ struct scene {
 	uint32_t distance, far_distance;
 	double fog_inset;       /* in chunks: the fog glides while the distances go in steps */
 	double seconds;         /* on the clock of the tour */
+	double clock_s;         /* for fades: the same, but `--time` does not stop it */
 	double day_ticks;       /* the time of day */
 	double animation_ticks; /* of textures and clouds */
 	bool still;             /* a single picture: culling has no frames of grace */

@@ -99,6 +99,7 @@ static struct grid_column *reach(struct grid *grid, struct section_pos pos)
 		return nullptr;
 	}
 	*column = (struct grid_column){low, count, old ? old->published : 0,
+				       old ? old->since : grid->revision + 1,
 				       (struct grid_section *)(void *)(column->slots + count)};
 	for (int32_t y = low; y < end; y++) {
 		const struct grid_section *kept = section_in(old, y);

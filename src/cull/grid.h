@@ -16,6 +16,7 @@ struct grid_column {
 	int32_t min_section;
 	uint32_t section_count;
 	uint32_t published;
+	uint64_t since; /* the first revision of the grid that had it */
 	struct grid_section *sections;
 	uint32_t slots[]; /* the renderer's name for each section's quads; 0 if it has none */
 };

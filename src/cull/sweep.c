@@ -94,13 +94,13 @@ static bool enter(const struct walk *walk, int32_t dx, int32_t y, int32_t dz, ui
 	return true;
 }
 
-static void visit_section(const struct walk *walk, const struct grid_column *column, int32_t dx,
-			  int32_t y, int32_t dz)
+static void visit_section(const struct walk *walk, const struct grid_column *column, bool hides,
+			  int32_t dx, int32_t y, int32_t dz)
 {
 	uint32_t index = column ? (uint32_t)(y - column->min_section) : 0;
 	bool stored = column && index < column->section_count;
 	if (enter(walk, dx, y, dz,
-		  stored ? column->sections[index].connectivity : CONNECTIVITY_OPEN) &&
+		  stored && hides ? column->sections[index].connectivity : CONNECTIVITY_OPEN) &&
 	    stored && column->slots[index]) {
 		walk->sweep->slots[walk->sweep->count++] = column->slots[index];
 	}
@@ -181,7 +181,8 @@ void sweep_all(struct sweep *sweep, const struct grid *grid, const struct view *
 	view_init(&wide, &camera, (struct rect){0, 0, 1, 1}, 0, 0);
 	/* A coarse section counts while any part of it, seen from any part of the eye's, is in
 	 * range. */
-	uint32_t radius = level ? (view->far_distance >> level) + 3 : view->distance;
+	uint32_t radius =
+		level ? (view->far_distance >> level) + 3 : view->distance + sweep->edge_slack;
 	struct walk walk = {sweep, grid, &wide, .margin = 16 + (float)(2U << level),
 			    .radius = (int32_t)radius};
 	if (!begin(&walk, level)) {
@@ -238,18 +239,22 @@ static bool eye_touches_rock(const struct grid *grid, const struct view *view)
 static void visit_column(const struct walk *walk, int32_t dx, int32_t dz)
 {
 	const struct grid_column *column = column_at(walk, dx, dz);
+	uint32_t slack = walk->sweep->edge_slack;
+	bool hides = walk->view->distance >= slack &&
+		     column_in_range((struct column_pos){dx, dz}, (struct column_pos){},
+				     walk->view->distance - slack);
 	for (int32_t y = walk->eye.y; y >= walk->low; y--) {
-		visit_section(walk, column, dx, y, dz);
+		visit_section(walk, column, hides, dx, y, dz);
 	}
 	for (int32_t y = walk->eye.y + 1; y <= walk->high; y++) {
-		visit_section(walk, column, dx, y, dz);
+		visit_section(walk, column, hides, dx, y, dz);
 	}
 }
 
 int sweep_connected(struct sweep *sweep, const struct grid *grid, const struct view *view)
 {
 	struct walk walk = {sweep, grid, view, .margin = OVERHANG,
-			    .radius = (int32_t)view->distance};
+			    .radius = (int32_t)(view->distance + sweep->edge_slack)};
 	if (!begin(&walk, 0) || eye_touches_rock(grid, view)) {
 		sweep_all(sweep, grid, view, 0);
 		return 0;

@@ -14,6 +14,11 @@ struct sweep {
 	size_t count, capacity;
 	uint8_t *exits; /* for each section, the faces by which sight leaves it */
 	size_t exit_capacity;
+	/*
+	 * Set by the caller, in chunks. Columns of level 0 this near to the edge of the range, on
+	 * either side, may be drawn in part: they are listed, and hide nothing.
+	 */
+	uint32_t edge_slack;
 };
 
 void sweep_finish(struct sweep *sweep);

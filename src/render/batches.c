@@ -10,18 +10,21 @@
 constexpr unsigned BATCH_CLUSTERS = 64U;
 constexpr int PREFETCH = 12;
 constexpr unsigned ORDER_BIAS = 0x80000000U;
+constexpr unsigned LISTED_AS_CUTOUT = 0x80000000U;
 
 /* Up to BATCH_CLUSTERS clusters of one mesh and layer. shaders/pick.glsl describes the fields. */
 struct batch {
 	uint32_t clusters, masks, page, extra;
+	pixel_sets hidden[4];
 };
 
-/* A list being made. Each layer has a third of the items; the translucent one fills backwards. */
+/* A list being made. Each layer has its part of the items; the translucent one fills backwards. */
 struct listing {
 	struct batches *batches;
 	struct meshes *meshes;
 	const struct view *view;
 	uint32_t view_index;
+	const struct fade *fade;
 	struct section_pos eye;
 	struct batch *first[LAYER_COUNT], *end[LAYER_COUNT];
 	uint32_t quads[LAYER_COUNT];
@@ -48,7 +51,9 @@ static int begin(struct listing *listing)
 	struct batches *batches = listing->batches;
 	size_t slots = listing->meshes->slot_capacity;
 	size_t room = slots + listing->meshes->masks.size / BATCH_CLUSTERS + BLOCK_BATCHES;
-	int error = alloc_reserve(&batches->items, &batches->item_capacity, room * LAYER_COUNT,
+	/* Among the cutout batches, a mesh may end one more that is not full. */
+	size_t all_room = room * LAYER_COUNT + slots;
+	int error = alloc_reserve(&batches->items, &batches->item_capacity, all_room,
 				  sizeof(struct batch));
 	for (uint32_t tier = 0; tier < ORDER_TIERS && !error; tier++) {
 		batches->tiers[tier].count = 0;
@@ -60,38 +65,47 @@ static int begin(struct listing *listing)
 	}
 	listing->first[LAYER_SOLID] = batches->items;
 	listing->first[LAYER_CUTOUT] = batches->items + room;
-	listing->first[LAYER_TRANSLUCENT] = batches->items + 3 * room - BLOCK_BATCHES;
+	listing->first[LAYER_TRANSLUCENT] = batches->items + all_room - BLOCK_BATCHES;
 	memcpy(listing->end, listing->first, sizeof(listing->end));
 	batches->list_number++;
+	batches->fading = false;
+	batches->fade_steps = listing->fade->steps;
+	batches->sweep.edge_slack = listing->fade->edge_slack;
 	batches->sweep.count = 0;
 	return sweep_reserve(&batches->sweep, slots);
 }
 
-/* A bit, z << 1 | x, for each chunk column of a level 1 mesh that is drawn in full detail. */
-static uint32_t detailed_columns(const struct listing *listing, const struct published *mesh)
+/* The pixels that do not show each quarter of a mesh, by z << 1 | x. */
+static void find_hidden(const struct listing *listing, const struct published *mesh,
+			pixel_sets gone, pixel_sets hidden[4])
 {
-	struct column_pos centre = {listing->eye.x, listing->eye.z};
-	uint32_t bits = 0;
+	const struct fade *fade = listing->fade;
+	struct column_pos pos = {mesh->pos.x, mesh->pos.z};
+	pixel_sets shown = mesh->level ? fade_reached(fade, mesh->since) & ~gone
+				       : fade_detailed(fade, pos, mesh->since);
 	for (int32_t i = 0; i < 4; i++) {
-		struct column_pos pos = {mesh->pos.x * 2 + (i & 1), mesh->pos.z * 2 + (i >> 1)};
-		if (column_in_range(pos, centre, listing->view->distance) &&
-		    grid_column(listing->meshes->grids[0], pos)) {
-			bits |= 1U << i;
-		}
+		hidden[i] = ~shown;
 	}
-	return bits;
+	/* Level 1 reaches in under full detail, and each quarter of it is one column. */
+	for (int32_t i = 0; mesh->level == 1 && i < 4; i++) {
+		struct column_pos under = {pos.x * 2 + (i & 1), pos.z * 2 + (i >> 1)};
+		const struct grid_column *column =
+			column_in_range(under, fade->choices[0].centre,
+					listing->view->distance + fade->edge_slack)
+				? grid_column(listing->meshes->grids[0], under)
+				: nullptr;
+		hidden[i] |= column ? fade_detailed(fade, under, column->since) : 0;
+	}
 }
 
-/* Writes the batches of `count` clusters from `first`. Returns their end. */
+/* Writes `count` clusters from `first` as batches like `batch`. Returns their end. */
 static inline struct batch *write_batches(struct batch *out, const struct published *mesh,
-					  uint32_t first, uint32_t count, uint32_t page,
-					  uint32_t extra)
+					  uint32_t first, uint32_t count, struct batch batch)
 {
 	for (uint32_t end = first + count; first < end; first += BATCH_CLUSTERS) {
-		*out++ = (struct batch){mesh->cluster_address + first,
-					(mesh->first_mask + first) << 7 |
-						MIN(end - first, BATCH_CLUSTERS),
-					page, extra};
+		batch.clusters = mesh->cluster_address + first;
+		batch.masks = (mesh->first_mask + first) << 7 | MIN(end - first, BATCH_CLUSTERS);
+		*out++ = batch;
 	}
 	return out;
 }
@@ -110,9 +124,24 @@ static int keep_sorted(struct listing *listing, struct published *mesh, uint32_t
 			   tier);
 }
 
-static int add_mesh(struct listing *listing, uint32_t slot)
+/* `gone` are the pixels that have seen it retracted. */
+static int add_mesh(struct listing *listing, uint32_t slot, pixel_sets gone)
 {
 	struct published *mesh = &listing->meshes->slots[slot];
+	struct batch batch = {.page = mesh->pages.first};
+	if (listing->view->far_distance) {
+		find_hidden(listing, mesh, gone, batch.hidden);
+	}
+	bool shown = false;
+	bool fading = false;
+	for (size_t i = 0; i < ARRAY_LEN(batch.hidden); i++) {
+		shown |= batch.hidden[i] != ALL_PIXELS;
+		fading |= batch.hidden[i] != ALL_PIXELS && batch.hidden[i] != 0;
+	}
+	if (!shown) {
+		return 0;
+	}
+	listing->batches->fading |= fading;
 	uint32_t order = 0;
 	if (mesh->sorting) {
 		if (keep_sorted(listing, mesh, slot) < 0) {
@@ -121,21 +150,22 @@ static int add_mesh(struct listing *listing, uint32_t slot)
 		order = ORDER_BIAS + mesh->order_page[listing->view_index] * PAGE_TEXELS * 4 -
 			mesh->quads[LAYER_SOLID] - mesh->quads[LAYER_CUTOUT];
 	}
-	uint32_t page =
-		(mesh->level == 1 ? detailed_columns(listing, mesh) << 28 : 0) | mesh->pages.first;
-	uint32_t is_new = !mesh->listed_in[listing->view_index];
+	batch.extra = !mesh->listed_in[listing->view_index];
 	mesh->listed_in[listing->view_index] = listing->batches->list_number;
 
 	uint32_t first = 0;
 	for (enum layer layer = LAYER_SOLID; layer < LAYER_TRANSLUCENT; layer++) {
-		listing->end[layer] = write_batches(listing->end[layer], mesh, first,
-						    mesh->clusters[layer], page, is_new);
-		listing->quads[layer] += mesh->quads[layer];
+		enum layer list = fading ? LAYER_CUTOUT : layer;
+		batch.page = mesh->pages.first | (list != layer ? LISTED_AS_CUTOUT : 0);
+		listing->end[list] = write_batches(listing->end[list], mesh, first,
+						   mesh->clusters[layer], batch);
+		listing->quads[list] += mesh->quads[layer];
 		first += mesh->clusters[layer];
 	}
 	uint32_t count = mesh->clusters[LAYER_TRANSLUCENT];
 	listing->first[LAYER_TRANSLUCENT] -= (count + BATCH_CLUSTERS - 1) / BATCH_CLUSTERS;
-	write_batches(listing->first[LAYER_TRANSLUCENT], mesh, first, count, page, order);
+	batch.extra = order;
+	write_batches(listing->first[LAYER_TRANSLUCENT], mesh, first, count, batch);
 	listing->quads[LAYER_TRANSLUCENT] += mesh->quads[LAYER_TRANSLUCENT];
 	return 0;
 }
@@ -182,7 +212,11 @@ static int make_list(struct listing *listing, bool connectivity)
 			&meshes->slots[sweep->slots[MIN(i + PREFETCH, sweep->count - 1)]];
 		__builtin_prefetch(ahead);
 		__builtin_prefetch(&ahead->sorting);
-		error = add_mesh(listing, sweep->slots[i]);
+		error = add_mesh(listing, sweep->slots[i], 0);
+	}
+	for (size_t i = 0; i < meshes->retired_count && view->far_distance && !error; i++) {
+		struct retired retired = meshes->retired[i];
+		error = add_mesh(listing, retired.slot, fade_reached(listing->fade, retired.until));
 	}
 	return error ? error : upload(listing);
 }
@@ -207,16 +241,18 @@ static int sort_translucent(struct batches *batches, struct meshes *meshes, uint
 }
 
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
-		   uint32_t view_index, bool connectivity)
+		   uint32_t view_index, const struct fade *fade, bool connectivity)
 {
 	if (view_index == 0) {
 		meshes->last_camera = view->camera;
 	}
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
+			 (batches->fading && fade->steps - batches->fade_steps >= FADE_STEPS - 1) ||
 			 !sweep_still_holds(&batches->swept, view);
 	if (batches->fresh) {
-		struct listing listing = {batches, meshes, view, view_index,
-					  .eye = section_of(camera_block(&view->camera))};
+		struct listing listing = {batches, meshes,
+					  view,    view_index,
+					  fade,    .eye = section_of(camera_block(&view->camera))};
 		int error = make_list(&listing, connectivity);
 		batches->swept = *view;
 		batches->revision = error ? 0 : meshes->revision;

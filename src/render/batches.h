@@ -1,11 +1,13 @@
 /*
  * One view's meshes as the list that shaders/pick.glsl works through: solid and cutout nearest
- * first, then translucent farthest first. The list is kept while it still holds.
+ * first, then translucent farthest first. The list is kept while it still holds. Solid quads that
+ * are fading go with the cutout ones, whose shader can leave pixels out.
  */
 #pragma once
 
 #include "cull/order.h"
 #include "cull/sweep.h"
+#include "render/fade.h"
 #include "render/meshes.h"
 #include "render/sized.h"
 
@@ -19,6 +21,7 @@ struct batches {
 	uint32_t first_batch[LAYER_COUNT + 1];
 	uint32_t first_pick[LAYER_COUNT + 1]; /* leaves room for every quad of the list */
 	bool fresh;                           /* the last update made a new list */
+	bool fading;                          /* some of it is for some pixels only */
 
 	uint32_t list_number;
 	struct sweep sweep;
@@ -31,6 +34,7 @@ struct batches {
 
 	/* What the list was made for. */
 	uint64_t revision;
+	uint64_t fade_steps;
 	struct view swept;
 	struct camera sorted_for;
 };
@@ -38,4 +42,4 @@ struct batches {
 void batches_finish(struct batches *batches);
 /* With `connectivity` the list depends on where the camera looks, and is made anew each time. */
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
-		   uint32_t view_index, bool connectivity);
+		   uint32_t view_index, const struct fade *fade, bool connectivity);

@@ -44,6 +44,7 @@ void meshes_finish(struct meshes *meshes)
 	mesh_arena_finish(&meshes->arena);
 	ranges_finish(&meshes->masks);
 	free(meshes->slots);
+	free(meshes->retired);
 	free(meshes->scratch);
 }
 
@@ -81,7 +82,55 @@ void meshes_clear(struct meshes *meshes)
 		grid_clear(meshes->grids[level]);
 	}
 	meshes->shape_count = 0;
+	meshes->retired_count = 0;
 	meshes->revision++;
+}
+
+static bool comes_before(const struct published *a, const struct published *b)
+{
+	if (a->level != b->level) {
+		return a->level < b->level;
+	}
+	return section_key(a->pos) < section_key(b->pos);
+}
+
+/* Takes a mesh out of use as of the present revision. Accepts 0. */
+static void retire_slot(struct meshes *meshes, uint32_t slot)
+{
+	const struct published *mesh = slot ? &meshes->slots[slot] : nullptr;
+	if (!mesh || mesh->level == 0 || mesh->since > meshes->drawn_revision ||
+	    alloc_reserve(&meshes->retired, &meshes->retired_capacity, meshes->slot_capacity,
+			  sizeof(*meshes->retired)) < 0) {
+		release_slot(meshes, slot);
+		return;
+	}
+	struct retired *retired = meshes->retired;
+	size_t low = 0;
+	for (size_t high = meshes->retired_count; low < high;) {
+		size_t middle = (low + high) / 2;
+		if (comes_before(mesh, &meshes->slots[retired[middle].slot])) {
+			high = middle;
+		} else {
+			low = middle + 1;
+		}
+	}
+	memmove(retired + low + 1, retired + low,
+		(meshes->retired_count++ - low) * sizeof(*retired));
+	retired[low] = (struct retired){slot, meshes->revision};
+}
+
+void meshes_release_retired(struct meshes *meshes, uint64_t revision)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < meshes->retired_count; i++) {
+		if (meshes->retired[i].until > revision) {
+			meshes->retired[kept++] = meshes->retired[i];
+		} else {
+			release_slot(meshes, meshes->retired[i].slot);
+		}
+	}
+	meshes->revision += kept != meshes->retired_count;
+	meshes->retired_count = kept;
 }
 
 /* 0 when out of memory. */
@@ -200,16 +249,25 @@ int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level
 	if (!error) {
 		error = grid_publish(meshes->grids[level], pos, mesh, slot);
 	}
-	release_slot(meshes, error ? slot : old);
 	meshes->revision++;
-	return error;
+	if (error) {
+		release_slot(meshes, slot);
+		return error;
+	}
+	if (slot) {
+		struct column_pos column = {pos.x, pos.z};
+		meshes->slots[slot].since =
+			level ? meshes->revision : grid_column(meshes->grids[0], column)->since;
+	}
+	retire_slot(meshes, old);
+	return 0;
 }
 
 void meshes_retract(struct meshes *meshes, struct section_pos pos, uint32_t level)
 {
-	release_slot(meshes, slot_at(meshes, pos, level));
-	grid_retract(meshes->grids[level], pos);
 	meshes->revision++;
+	retire_slot(meshes, slot_at(meshes, pos, level));
+	grid_retract(meshes->grids[level], pos);
 }
 
 int meshes_update_shapes(struct meshes *meshes, const struct pack *pack)

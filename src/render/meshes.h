@@ -20,6 +20,8 @@ struct sorting {
 struct published {
 	struct section_pos pos;
 	uint32_t level;
+	/* Revisions: of the meshes for far terrain, and at level 0 `since` of its grid's column. */
+	uint64_t since;
 	struct pages pages; /* the mesh's texels, then one for each cluster */
 	uint32_t cluster_address;
 	uint32_t first_mask; /* one for each cluster, in every view's buffer of masks */
@@ -31,6 +33,12 @@ struct published {
 	struct sorting *sorting;         /* nullptr if the stored order always serves */
 };
 
+/* Far terrain that has left its grid, and that some pixels still show. */
+struct retired {
+	uint32_t slot;
+	uint64_t until; /* the first revision without it */
+};
+
 struct meshes {
 	struct mesh_arena arena;
 	struct grid *grids[LEVEL_COUNT];
@@ -38,7 +46,11 @@ struct meshes {
 	size_t slot_capacity;
 	uint32_t slot_count, first_free;
 	struct ranges masks;
-	uint64_t revision; /* rises with every publication and retraction */
+	uint64_t revision;       /* rises with every publication and retraction */
+	uint64_t drawn_revision; /* of the last frame that may be faded from, or 0 */
+	/* By place, so that the order of retraction does not show in the picture. */
+	struct retired *retired;
+	size_t retired_count, retired_capacity;
 	struct renderer_stats totals;
 	/* Of the first view's last frame, or with no field of view. New meshes are sorted for it.
 	 */
@@ -59,6 +71,8 @@ void meshes_clear(struct meshes *meshes);
 int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level,
 		   const struct mesh *mesh);
 void meshes_retract(struct meshes *meshes, struct section_pos pos, uint32_t level);
+/* Frees the retired meshes that were gone by that revision. */
+void meshes_release_retired(struct meshes *meshes, uint64_t revision);
 
 /* Stages the shapes that the pack has gained. */
 int meshes_update_shapes(struct meshes *meshes, const struct pack *pack);

@@ -25,6 +25,7 @@ struct frame_identity {
 struct frame_packet {
 	struct frame_identity identity;
 	struct view view;
+	double clock_s; /* as in struct scene */
 	struct atmosphere atmosphere;
 	struct pack *pack; /* retained until the last lease ends */
 

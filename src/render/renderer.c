@@ -23,7 +23,8 @@ struct renderer {
 	struct sprite_array sprites;
 	GLuint uniforms, lightmap;
 	uint8_t lightmap_texels[16][16][4];
-	bool short_of_memory; /* it has been reported */
+	bool short_of_memory;    /* it has been reported */
+	uint32_t world_lifetime; /* of the last packet */
 
 	struct terrain_pass *terrain;
 	struct sky_pass *sky;
@@ -82,6 +83,7 @@ void renderer_destroy(struct renderer *renderer)
 
 int renderer_set_pack(struct renderer *renderer, struct pack *pack)
 {
+	terrain_pass_keep_fades(renderer->terrain, 0);
 	meshes_clear(&renderer->meshes);
 	sprite_array_finish(&renderer->sprites);
 	pack_retain(pack);
@@ -203,11 +205,16 @@ int renderer_draw(struct renderer *renderer, const struct frame_packet *packet)
 	    identity->resource_generation != pack_generation(renderer->pack)) {
 		return -ESTALE;
 	}
+	if (identity->world_lifetime != renderer->world_lifetime) {
+		renderer->world_lifetime = identity->world_lifetime;
+		terrain_pass_keep_fades(renderer->terrain, 0);
+	}
 	enter_view(renderer, &packet->view, &packet->atmosphere);
 	clear(renderer, packet->atmosphere.fog_color);
 	int error = bind_resources(renderer, &packet->atmosphere);
-	if (error || (error = terrain_pass_draw_opaque(renderer->terrain, renderer->target,
-						       &packet->view, identity->view))) {
+	if (error ||
+	    (error = terrain_pass_draw_opaque(renderer->terrain, renderer->target, &packet->view,
+					      identity->view, packet->clock_s))) {
 		return report_memory(renderer, error);
 	}
 	sky_pass_draw(renderer->sky, packet);
@@ -240,6 +247,7 @@ void renderer_draw_screen(struct renderer *renderer, const struct draw_list *lis
 
 void renderer_end(struct renderer *renderer)
 {
+	terrain_pass_keep_fades(renderer->terrain, renderer->drawn_views);
 	glDisable(GL_SCISSOR_TEST);
 	clear_unless_cleared(renderer);
 	attachments_resolve(renderer->target, renderer->gpu);

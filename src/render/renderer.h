@@ -27,6 +27,7 @@ int renderer_set_pack(struct renderer *renderer, struct pack *pack);
 /*
  * Uploads a section's mesh in place of its last one, and enters it in the grid. `level` 0 is full
  * detail. Level n is far terrain with cells of 2^n blocks, and `pos` in units of its own size.
+ * Where a view has far terrain, a change of level reaches its picture gradually (render/fade.h).
  */
 int renderer_publish(struct renderer *renderer, struct section_pos pos, uint32_t level,
 		     const struct mesh *mesh);

@@ -30,6 +30,7 @@ struct terrain_uniforms {
 	uint32_t first_batch[4], first_pick[4];
 	uint32_t shapes, fresh_list;
 	float snap, seam;
+	uint32_t fade_age, fade_picks, padding[2];
 };
 
 struct terrain_pass {
@@ -43,6 +44,7 @@ struct terrain_pass {
 	struct sized_buffer counts;
 	struct sized_texture picks, pyramid;
 	struct {
+		struct fade fade;
 		struct batches batches;
 		struct sized_buffer masks;
 	} views[VIEW_LIMIT];
@@ -65,6 +67,13 @@ static const struct program_source layer_programs[LAYER_COUNT] = {
 	QUAD_PROGRAM("terrain.glsl", "#define LAYER SOLID\n", false),
 	QUAD_PROGRAM("terrain.glsl", "#define LAYER CUTOUT\n#define HAS_HOLES\n", false),
 	QUAD_PROGRAM("terrain.glsl", "#define LAYER TRANSLUCENT\n", false),
+};
+/* In their place while a list is fading, when its solid layer holds only quads that are not. */
+static const struct program_source fading_programs[LAYER_COUNT] = {
+	[LAYER_CUTOUT] = QUAD_PROGRAM(
+		"terrain.glsl", "#define LAYER CUTOUT\n#define HAS_HOLES\n#define FADING\n", false),
+	[LAYER_TRANSLUCENT] =
+		QUAD_PROGRAM("terrain.glsl", "#define LAYER TRANSLUCENT\n#define FADING\n", false),
 };
 
 static void make_indices(struct terrain_pass *pass)
@@ -159,11 +168,16 @@ static int prepare(struct terrain_pass *pass, const struct target_request *exten
 {
 	struct batches *batches = &pass->views[view_index].batches;
 	struct sized_buffer *masks = &pass->views[view_index].masks;
-	if (batches_update(batches, pass->meshes, view, view_index, pass->connectivity) < 0) {
+	const struct fade *fade = &pass->views[view_index].fade;
+	if (batches_update(batches, pass->meshes, view, view_index, fade, pass->connectivity) < 0) {
 		return -ENOMEM;
 	}
+	/* A fading list has a second word for each pick that is not of the solid layer. */
+	const uint32_t *first_pick = batches->first_pick;
+	uint32_t fade_picks =
+		batches->fading ? first_pick[LAYER_COUNT] - first_pick[LAYER_CUTOUT] : 0;
 	/* Rounded up, so that it seldom grows. */
-	uint32_t pick_rows = (batches->first_pick[LAYER_COUNT] / ARENA_WIDTH | 255) + 1;
+	uint32_t pick_rows = ((first_pick[LAYER_COUNT] + fade_picks) / ARENA_WIDTH | 255) + 1;
 	size_t batch_count = batches->first_batch[LAYER_COUNT];
 	if (!sized_buffer_fit(masks, (size_t)pass->meshes->masks.size * MASK_BYTES) ||
 	    !sized_buffer_fit(&pass->counts, (batch_count + batch_count / BLOCK_BATCHES) * 4) ||
@@ -178,14 +192,16 @@ static int prepare(struct terrain_pass *pass, const struct target_request *exten
 	mesh_arena_flush(&pass->meshes->arena);
 	mesh_arena_bind(&pass->meshes->arena);
 
-	struct terrain_uniforms uniforms = {.shapes = pass->meshes->shapes.first * PAGE_TEXELS,
-					    .fresh_list = batches->fresh,
-					    .snap = pass->snap,
-					    .seam = pass->snap * 2 * view->tan_half_height /
-						    (float)view->rect.height};
+	struct terrain_uniforms uniforms = {
+		.shapes = pass->meshes->shapes.first * PAGE_TEXELS,
+		.fresh_list = batches->fresh,
+		.snap = pass->snap,
+		.seam = pass->snap * 2 * view->tan_half_height / (float)view->rect.height,
+		.fade_age = batches->fading ? (uint32_t)(fade->steps - batches->fade_steps) : 0,
+		.fade_picks = fade_picks};
 	for (uint32_t i = 0; i <= LAYER_COUNT; i++) {
 		uniforms.first_batch[i] = batches->first_batch[i];
-		uniforms.first_pick[i] = batches->first_pick[i];
+		uniforms.first_pick[i] = first_pick[i];
 	}
 	glBindBufferBase(GL_UNIFORM_BUFFER, 1, pass->uniforms);
 	glBufferData(GL_UNIFORM_BUFFER, sizeof(uniforms), &uniforms, GL_STREAM_DRAW);
@@ -229,9 +245,11 @@ static void pick(struct terrain_pass *pass, uint32_t view_index, enum phase phas
 static void draw_layer(struct terrain_pass *pass, uint32_t view_index, enum phase phase,
 		       enum layer layer)
 {
-	const uint32_t *first_pick = pass->views[view_index].batches.first_pick;
-	if (first_pick[layer] == first_pick[layer + 1] ||
-	    !gpu_use_program(pass->gpu, &layer_programs[layer])) {
+	const struct batches *batches = &pass->views[view_index].batches;
+	bool fading = batches->fading && layer != LAYER_SOLID;
+	if (batches->first_pick[layer] == batches->first_pick[layer + 1] ||
+	    !gpu_use_program(pass->gpu,
+			     fading ? &fading_programs[layer] : &layer_programs[layer])) {
 		return;
 	}
 	gl_texture_bind(UNIT_TERRAIN_EXTRA, GL_TEXTURE_2D, pass->picks.name);
@@ -267,9 +285,35 @@ static void build_pyramid(struct terrain_pass *pass, const struct attachments *t
 	gl_texture_bind(UNIT_TERRAIN_EXTRA, GL_TEXTURE_2D, pass->pyramid.name);
 }
 
-int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments *target,
-			     const struct view *view, uint32_t view_index)
+static void advance_fade(struct terrain_pass *pass, struct fade *fade, const struct view *view,
+			 double clock_s)
 {
+	if (view->far_distance && !fade->has_past) {
+		gpu_prepare_program(pass->gpu, &fading_programs[LAYER_CUTOUT], USED_SOMETIMES);
+		gpu_prepare_program(pass->gpu, &fading_programs[LAYER_TRANSLUCENT], USED_SOMETIMES);
+	}
+	fade_advance(fade, view, clock_s, grid_revision(pass->meshes->grids[0]),
+		     pass->meshes->revision);
+}
+
+void terrain_pass_keep_fades(struct terrain_pass *pass, uint32_t views)
+{
+	uint64_t oldest = UINT64_MAX;
+	for (uint32_t view = 0; view < VIEW_LIMIT; view++) {
+		struct fade *fade = &pass->views[view].fade;
+		fade->has_past = fade->has_past && views >> view & 1;
+		if (fade->has_past) {
+			oldest = MIN(oldest, fade->choices[FADE_STEPS - 1].far_revision);
+		}
+	}
+	pass->meshes->drawn_revision = oldest == UINT64_MAX ? 0 : pass->meshes->revision;
+	meshes_release_retired(pass->meshes, oldest);
+}
+
+int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments *target,
+			     const struct view *view, uint32_t view_index, double clock_s)
+{
+	advance_fade(pass, &pass->views[view_index].fade, view, clock_s);
 	/* A view's first frame does without, so that a still waits for fewer programs. */
 	pass->splatting = pass->occlusion && gpu_caps(pass->gpu)->slow_rasteriser &&
 			  pass->views[view_index].masks.name;
