@@ -135,6 +135,17 @@ static struct mixture top_mixture(const struct finder *finder, const struct far_
 	return mixture;
 }
 
+/* With `at_border`, what lies beyond may be drawn in finer cells that leave a gap. */
+static bool has_face(struct far_cell cell, struct far_cell beyond, enum face facing, bool at_border)
+{
+	if (cell.kind == FAR_AIR || cell.masked >> facing & 1) {
+		return false;
+	}
+	return beyond.kind < cell.kind ||
+	       (beyond.kind == FAR_SOLID && beyond.masked >> (facing ^ 1) & 1) ||
+	       (at_border && cell.kind == FAR_SOLID && !beyond.sealed);
+}
+
 static void find_level_faces(struct finder *finder, struct far_face face)
 {
 	const struct far_stack *stack = &finder->field->stacks[face.z + 1][face.x + 1];
@@ -146,7 +157,7 @@ static void find_level_faces(struct finder *finder, struct far_face face)
 		}
 		struct far_cell beyond = far_cell_at(finder->field, stack, up ? y + 1 : y - 1);
 		face.water = cell.kind == FAR_WATER;
-		if (beyond.kind >= cell.kind || (face.water && !up)) {
+		if (!has_face(cell, beyond, face.facing, false) || (face.water && !up)) {
 			continue;
 		}
 		struct mixture mixture = {};
@@ -231,8 +242,7 @@ static void find_sides(struct finder *finder, struct far_face face)
 		struct far_cell cell = far_cell_at(field, stack, y);
 		struct far_cell beyond = far_cell_at(field, other, y);
 		bool water = cell.kind == FAR_WATER;
-		bool open = beyond.kind < cell.kind ||
-			    (border && cell.kind == FAR_SOLID && !beyond.sealed);
+		bool open = has_face(cell, beyond, face.facing, border);
 		if (!open || water != wall.piece.water) {
 			end_piece(finder, &wall, y + 1);
 			end_wall(finder, &wall);

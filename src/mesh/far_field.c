@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/util.h"
+#include "mesh/far_visibility.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -89,42 +90,24 @@ static void unpack_light(struct section_light light, uint8_t *restrict levels)
 	}
 }
 
-static void apply_visibility(struct reduction *reduction, const struct visibility *visibility)
-{
-	const struct far_paint *paints = reduction->field->paints;
-	for (uint32_t cell = 0; cell < SECTION_CELLS; cell++) {
-		uint32_t shown = visibility->hide_terrain ? 0
-				 : visibility->by_cell    ? visibility->cells[cell]
-							  : SHOW_ALL;
-		bool water = paints[reduction->states[cell]].look.kind == FAR_WATER;
-		bool lava =
-			pack_block(reduction->field->style.pack, reduction->states[cell])->fluid ==
-			FLUID_LAVA;
-		if (!(shown & (water || lava ? SHOW_FLUID : SHOW_MODEL)) || !(shown & SHOW_FACES)) {
-			reduction->states[cell] = STATE_AIR;
-		}
-		reduction->sky[cell] = MAX(reduction->sky[cell], visibility->min_sky);
-		reduction->block[cell] = MAX(reduction->block[cell], visibility->min_block);
-	}
-}
-
 static void unpack(struct reduction *reduction, const struct section *section,
 		   const struct visibility *visibility)
 {
-	struct far_field *field = reduction->field;
-	struct pack *pack = field->style.pack;
+	struct far_paint *paints = reduction->field->paints;
+	struct pack *pack = reduction->field->style.pack;
 	for (uint32_t i = 0; i < section->palette_count; i++) {
-		struct far_paint *paint = &field->paints[section->palette[i]];
-		if (!paint->known) {
-			paint->look = far_look_of_state(pack, section->palette[i]);
-			far_paint_mix(paint, pack, BIOME_PLAINS);
-		}
+		far_paint_learn(&paints[section->palette[i]], pack, section->palette[i]);
 	}
 	section_unpack(section, reduction->states);
 	unpack_light(section->sky, reduction->sky);
 	unpack_light(section->block_light, reduction->block);
-	if (visibility) {
-		apply_visibility(reduction, visibility);
+	if (!visibility) {
+		return;
+	}
+	far_hide_blocks(visibility, pack, paints, reduction->states);
+	for (uint32_t cell = 0; cell < SECTION_CELLS; cell++) {
+		reduction->sky[cell] = MAX(reduction->sky[cell], visibility->min_sky);
+		reduction->block[cell] = MAX(reduction->block[cell], visibility->min_block);
 	}
 }
 
@@ -224,8 +207,26 @@ static struct far_cell *add_layers(struct reduction *reduction, uint32_t count)
 	return field->cells + field->cell_count - added;
 }
 
-static int reduce_section(struct reduction *reduction, const struct section *section)
+/* `index` counts the cells of layer `y`. */
+static void mask_cell(const struct reduction *reduction, const struct visibility *visibility,
+		      uint32_t y, uint32_t index, struct far_cell *cell)
 {
+	uint32_t corner = (index / reduction->across * 16 + index % reduction->across)
+			  << reduction->shift;
+	struct far_square square = {y * SECTION_LAYER_CELLS + corner, 1U << reduction->shift,
+				    cell->kind};
+	cell->masked =
+		far_masked_faces(visibility, reduction->field->paints, reduction->states, square) &
+		SHOW_FACES;
+	/* The faces that it lays open take their light from it, though none of it may be open. */
+	cell->sky = MAX(cell->sky, (uint8_t)(visibility->min_sky * 16));
+	cell->block = MAX(cell->block, (uint8_t)(visibility->min_block * 16));
+}
+
+static int reduce_section(struct reduction *reduction, const struct section *section,
+			  const struct visibility *visibility)
+{
+	unpack(reduction, section, visibility);
 	struct far_cell *out = add_layers(reduction, 16);
 	if (!out) {
 		return -ENOMEM;
@@ -238,6 +239,9 @@ static int reduce_section(struct reduction *reduction, const struct section *sec
 		for (uint32_t i = 0; i < count; i++, out++) {
 			*out = cell_of_tally(&tallies[i], 1U << reduction->shift,
 					     reduction->field->style.has_sky);
+			if (visibility && visibility->by_cell && out->kind != FAR_AIR) {
+				mask_cell(reduction, visibility, y, i, out);
+			}
 			reduction->roofed |= (uint64_t)(out->kind == FAR_SOLID) << i;
 		}
 	}
@@ -370,9 +374,8 @@ int far_field_add(struct far_field *field, int32_t x, int32_t z, const struct co
 	uint32_t lowest_open = keep_caves ? 0 : lowest_open_section(column);
 	int error = 0;
 	for (uint32_t index = top; index-- > 0 && !error;) {
-		unpack(&reduction, column->sections[index],
-		       visibility ? visibility[index] : nullptr);
-		error = reduce_section(&reduction, column->sections[index]);
+		error = reduce_section(&reduction, column->sections[index],
+				       visibility ? visibility[index] : nullptr);
 		if (!error && index > 0 && index <= lowest_open && is_buried(&reduction)) {
 			error = add_bedding(&reduction);
 			break;

@@ -35,8 +35,10 @@ struct far_cell {
 	uint16_t top_count;
 	uint8_t top_sky, top_block;
 	uint8_t sky, block; /* in the part that is not solid */
-	uint8_t kind;       /* enum far_kind */
-	bool sealed;        /* no finer level has a gap here that could be seen */
+	uint8_t kind : 2;   /* enum far_kind */
+	uint8_t masked
+		: FACE_COUNT; /* a bit for each face that is neither drawn nor hides another */
+	bool sealed;          /* no finer level has a gap here that could be seen */
 };
 
 /* The cells above one another. Those from `bottom` up to `low` repeat the lowest that is stored. */

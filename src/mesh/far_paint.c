@@ -179,6 +179,14 @@ void far_paint_mix(struct far_paint *paint, struct pack *pack, biome_id biome)
 	paint->known = true;
 }
 
+void far_paint_learn(struct far_paint *paint, struct pack *pack, state_id state)
+{
+	if (!paint->known) {
+		paint->look = far_look_of_state(pack, state);
+		far_paint_mix(paint, pack, BIOME_PLAINS);
+	}
+}
+
 uint32_t far_water_alpha(struct pack *pack)
 {
 	return pack_sprite_mean(pack, pack_sprite(pack, WATER_SPRITE)) >> 24;

@@ -56,5 +56,7 @@ struct far_paint {
 struct far_look far_look_of(struct pack *pack, const struct block *block, const uint32_t *tint);
 struct far_look far_look_of_state(struct pack *pack, state_id state);
 void far_paint_mix(struct far_paint *paint, struct pack *pack, biome_id biome);
+/* Gives a paint the pack's look for its state, unless it is known. */
+void far_paint_learn(struct far_paint *paint, struct pack *pack, state_id state);
 /* How opaque water is, of 255. */
 uint32_t far_water_alpha(struct pack *pack);

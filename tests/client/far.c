@@ -394,6 +394,98 @@ static void mods_hide_far_terrain_too(void **)
 	close_rig(&rig);
 }
 
+/* Gives the blocks from `low` to `high`, both included, the same visibility. */
+struct masking {
+	struct terrain_hooks hooks;
+	struct block_pos low, high;
+	uint8_t shown;
+};
+
+static void mask_box(struct terrain_hooks *hooks, const struct neighbourhood *around,
+		     struct visibility *out)
+{
+	const struct masking *box = CONTAINER_OF(hooks, struct masking, hooks);
+	out->by_cell = true;
+	out->min_block = 7;
+	for (int32_t cell = 0; cell < SECTION_CELLS; cell++) {
+		int32_t x = around->pos.x * 16 + (cell & 15);
+		int32_t y = around->pos.y * 16 + (cell >> 8);
+		int32_t z = around->pos.z * 16 + (cell >> 4 & 15);
+		bool inside = x >= box->low.x && x <= box->high.x && y >= box->low.y &&
+			      y <= box->high.y && z >= box->low.z && z <= box->high.z;
+		out->cells[cell] = inside ? box->shown : SHOW_ALL;
+	}
+}
+
+static void set_mask(struct rig *rig, struct masking *masking, struct block_pos low,
+		     struct block_pos high, uint32_t hidden)
+{
+	*masking = (struct masking){{.decide = mask_box}, low, high, (uint8_t)~hidden};
+	terrain_set_hooks(rig->terrain, &masking->hooks);
+	settle(rig);
+}
+
+/* The first quad on the way from the sea into the cliff. */
+static const struct rectangle *cliff_at(const struct rig *rig, double x)
+{
+	return cast(rig, (double[]){x + 0.3, 15.5, -5}, (double[]){0, 0, 1}, false);
+}
+
+static void masks_take_single_faces_from_far_terrain(void **)
+{
+	struct rig rig;
+	struct masking masking;
+	open_rig(&rig, nullptr, coast_strips);
+	look_from(&rig, 0, 0, 70);
+	const int32_t end = 1100;
+
+	/* Only the cliff's own blocks are masked, which are few of a coarse cell's. */
+	set_mask(&rig, &masking, (struct block_pos){0, 0, 0}, (struct block_pos){end, 31, 0},
+		 1 << FACE_NORTH);
+	for (int32_t x = 20; x < end; x += 97) {
+		assert_true(cliff_at(&rig, -x)->low[2] == 0);
+		assert_true(cliff_at(&rig, x)->low[2] > 0);
+		assert_true(top_at(&rig, x, 0, false)->low[1] == 21);
+	}
+
+	/* The top layer of the land and of the sea. */
+	for (int32_t y = SEA_LEVEL - 1; y <= 20; y += 21 - SEA_LEVEL) {
+		set_mask(&rig, &masking, (struct block_pos){0, y, -32},
+			 (struct block_pos){end, y, 32}, 1 << FACE_UP);
+		for (int32_t x = 20; x < end; x += 97) {
+			assert_true(top_at(&rig, x, -5, false)->water == (y == 20));
+			/* A face that is masked hides no other: here, the underside of the next
+			 * layer. */
+			const struct rectangle *hit = cast(&rig, (double[]){x + 0.3, 20.5, 5.3},
+							   (double[]){0, -1, 0}, false);
+			assert_true(y == 20 ? !hit && !top_at(&rig, x, 5, false)
+					    : hit && hit->facing == FACE_DOWN &&
+						      hit->low[1] == SEA_LEVEL && hit->block == 7);
+			assert_true(cliff_at(&rig, x)->low[2] == 0);
+		}
+	}
+	close_rig(&rig);
+}
+
+static const char *wet_leaves(void *, struct block_pos pos)
+{
+	return pos.y < 4 ? "minecraft:oak_leaves[waterlogged=true]" : nullptr;
+}
+
+static void a_hidden_model_leaves_its_water(void **)
+{
+	struct test_chunk chunk = {.block = wet_leaves, .section_count = 1};
+	struct rig rig;
+	struct masking masking;
+	open_rig(&rig, test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){0, 0}),
+		 nullptr);
+	look_from(&rig, 0, 100, 12);
+	set_mask(&rig, &masking, (struct block_pos){}, (struct block_pos){7, 15, 15}, SHOW_MODEL);
+	assert_true(top_at(&rig, 2, 2, false)->water);
+	assert_false(top_at(&rig, 12, 2, false)->water);
+	close_rig(&rig);
+}
+
 /* Stone to the height at `user`, with a lamp on it. */
 static const char *plateau(void *user, struct block_pos pos)
 {
@@ -510,6 +602,8 @@ int main(void)
 		cmocka_unit_test(levels_swap_with_no_gap_and_no_overlap),
 		cmocka_unit_test(memory_grows_with_the_picture_and_not_the_area),
 		cmocka_unit_test(mods_hide_far_terrain_too),
+		cmocka_unit_test(masks_take_single_faces_from_far_terrain),
+		cmocka_unit_test(a_hidden_model_leaves_its_water),
 		cmocka_unit_test(caves_are_left_out_unless_a_mod_lays_them_open),
 		cmocka_unit_test(follows_saves_and_outlasts_torn_ones),
 		cmocka_unit_test(damage_that_only_far_terrain_meets_is_reported_once),
