@@ -5,7 +5,7 @@
 #pragma once
 
 #include "anvil/store.h"
-#include "client/terrain.h"
+#include "client/far_styling.h"
 #include "mesh/far_mesh.h"
 
 /* What all builds share. Workers touch only their own scratch. */
@@ -13,14 +13,6 @@ struct far_source {
 	struct world_options world;
 	struct states *states;
 	struct far_scratch *scratch[POOL_MAX_WORKERS];
-};
-
-/* A style that builds share. It holds a reference to its pack. Counted on the owner thread. */
-struct far_styling {
-	uint32_t references;
-	uint32_t states_asked; /* the states below this have been put to the hooks */
-	struct far_style style;
-	struct far_restyling restylings[];
 };
 
 enum far_stage {
@@ -69,9 +61,3 @@ void far_build_run(struct job *job, uint32_t worker);
 bool far_build_decide(struct far_build *build, struct terrain_hooks *hooks, int64_t deadline_ns);
 void far_build_finish(struct far_build *build);
 void far_source_finish(struct far_source *source);
-
-/* nullptr when out of memory. */
-struct far_styling *far_styling_create(struct pack *pack, bool has_sky, uint64_t revision);
-/* Asks for the recipes of states that are new, and replaces `*styling` if there are any. */
-int far_styling_extend(struct far_styling **styling, struct terrain_hooks *hooks);
-void far_styling_release(struct far_styling *styling);
