@@ -29,6 +29,7 @@ struct far {
 	uint64_t stylings, epochs;
 	struct spares spare_work;
 	struct far_watch watch;
+	struct far_edits edits;
 
 	bool unplanned; /* memory ran out while planning */
 	bool warned, damage_reported;
@@ -235,6 +236,7 @@ static void start_work(struct far *far, struct far_node *node)
 	work->build.patch = node->patch;
 	work->build.stage = far->hooks ? FAR_STAGE_READ : FAR_STAGE_WHOLE;
 	work->build.digest = node->digest;
+	work->build.error = far_build_take_edits(&work->build, &far->edits);
 	submit(far, work);
 }
 
@@ -418,6 +420,7 @@ struct far *far_create(const struct far_options *options)
 	far->sink = options->sink;
 	far->spare_work.item_bytes = sizeof(struct far_work);
 	far_tree_init(&far->tree);
+	far_edits_init(&far->edits, terrain_world(far->terrain), &far->tree);
 	return far;
 }
 
@@ -430,6 +433,7 @@ void far_destroy(struct far *far)
 	while (far->working) {
 		pool_wait(far->source.world.pool);
 	}
+	far_edits_finish(&far->edits);
 	far_watch_finish(&far->watch);
 	far_source_finish(&far->source);
 	pack_release(far->source.world.pack);

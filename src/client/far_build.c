@@ -36,6 +36,23 @@ static struct sample_place place_of(struct far_patch patch, uint32_t index)
 		(x < 0 || x == samples) && (z < 0 || z == samples)};
 }
 
+int far_build_take_edits(struct far_build *build, const struct far_edits *edits)
+{
+	uint32_t count = far_sample_count(build->patch);
+	for (uint32_t i = 0; edits->columns.count && i < count; i++) {
+		const struct column *column =
+			far_edits_column(edits, place_of(build->patch, i).column);
+		if (!column) {
+			continue;
+		}
+		if (!build->edited && !(build->edited = calloc(count, sizeof(*build->edited)))) {
+			return -ENOMEM;
+		}
+		build->edited[i] = column_retain(column);
+	}
+	return 0;
+}
+
 static struct far_scratch *get_scratch(struct far_source *source, uint32_t worker)
 {
 	if (!source->scratch[worker]) {
@@ -88,11 +105,14 @@ static int light_alone(struct far_build *build, struct far_scratch *scratch,
 }
 
 /* `*column` is nullptr where there is none. */
-static int read_sample(struct far_build *build, struct far_scratch *scratch, struct column_pos pos,
+static int read_sample(struct far_build *build, struct far_scratch *scratch, uint32_t index,
 		       const struct column **column)
 {
+	struct column_pos pos = place_of(build->patch, index).column;
 	int error = 0;
-	if (scratch->store) {
+	if (build->edited && build->edited[index]) {
+		*column = column_retain(build->edited[index]);
+	} else if (scratch->store) {
 		error = store_read(scratch->store, pos, column);
 	} else {
 		*column = build->source->world.generate(build->source->states, pos);
@@ -115,8 +135,7 @@ static int read_samples(struct far_build *build, struct far_scratch *scratch)
 	int error = build->samples ? 0 : -ENOMEM;
 	for (uint32_t i = 0; i < far_sample_count(build->patch) && !error && !build->abandoned;
 	     i++) {
-		error = read_sample(build, scratch, place_of(build->patch, i).column,
-				    &build->samples[i].column);
+		error = read_sample(build, scratch, i, &build->samples[i].column);
 	}
 	return error;
 }
@@ -140,7 +159,7 @@ static int mesh_samples(struct far_build *build, struct far_scratch *scratch)
 		struct far_sample read_now = {};
 		struct far_sample *sample = build->samples ? &build->samples[i] : &read_now;
 		if (!build->samples && !place.corner) {
-			error = read_sample(build, scratch, place.column, &sample->column);
+			error = read_sample(build, scratch, i, &sample->column);
 		}
 		if (sample->column) {
 			error = far_field_add(&scratch->field, place.x, place.z, sample->column,
@@ -162,7 +181,7 @@ void far_build_run(struct job *job, uint32_t worker)
 	}
 	if (build->stage != FAR_STAGE_MESH && scratch->store && build->source->world.follow) {
 		uint64_t shown = build->digest;
-		build->digest = digest_of(scratch->store, build->patch);
+		build->digest = build->edited ? 0 : digest_of(scratch->store, build->patch);
 		build->unchanged = shown && shown == build->digest;
 	}
 	if (!build->unchanged) {
@@ -242,7 +261,11 @@ void far_build_finish(struct far_build *build)
 	for (uint32_t i = 0; build->samples && i < far_sample_count(build->patch); i++) {
 		release_sample(&build->samples[i]);
 	}
+	for (uint32_t i = 0; build->edited && i < far_sample_count(build->patch); i++) {
+		column_release(build->edited[i]);
+	}
 	free(build->samples);
+	free(build->edited);
 	far_meshes_finish(&build->meshes);
 	far_styling_release(build->styling);
 }

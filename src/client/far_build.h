@@ -5,6 +5,7 @@
 #pragma once
 
 #include "anvil/store.h"
+#include "client/far_edits.h"
 #include "client/far_styling.h"
 #include "mesh/far_mesh.h"
 
@@ -32,6 +33,7 @@ struct far_build {
 	struct far_source *source;
 	struct far_patch patch;
 	struct far_styling *styling;
+	const struct column **edited; /* by sample, in place of the source's; nullptr if none is */
 	enum far_stage stage;
 	_Atomic bool abandoned;
 
@@ -55,6 +57,8 @@ static inline uint32_t far_sample_count(struct far_patch patch)
 	return side * side;
 }
 
+/* Before its first job, on the owner thread. */
+int far_build_take_edits(struct far_build *build, const struct far_edits *edits);
 /* The job of every stage but FAR_STAGE_DECIDE. */
 void far_build_run(struct job *job, uint32_t worker);
 /* That stage, on the owner thread. False if it stopped for the deadline. */

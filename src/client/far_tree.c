@@ -1,6 +1,5 @@
 #include "client/far_tree.h"
 
-#include "anvil/region.h"
 #include "world/world.h"
 
 #include <errno.h>
@@ -47,13 +46,11 @@ bool far_tree_aim(struct far_tree *tree, const struct view *views, uint32_t coun
 	return changed;
 }
 
-static void mark_saved(struct far_node *node, struct region_pos region)
+static void mark_changed(struct far_node *node, struct column_pos low, struct column_pos high)
 {
 	struct far_patch patch = node->patch;
 	int32_t side = far_patch_columns(patch.level);
 	int32_t ring = side / far_patch_samples(patch.level);
-	struct column_pos low = region_column(region, 0);
-	struct column_pos high = region_column(region, REGION_SLOTS - 1);
 	if (patch.x * side - ring > high.x || (patch.x + 1) * side + ring <= low.x ||
 	    patch.z * side - ring > high.z || (patch.z + 1) * side + ring <= low.z) {
 		return;
@@ -61,15 +58,15 @@ static void mark_saved(struct far_node *node, struct region_pos region)
 	node->current = false;
 	for (size_t i = 0; i < 4; i++) {
 		if (node->children[i]) {
-			mark_saved(node->children[i], region);
+			mark_changed(node->children[i], low, high);
 		}
 	}
 }
 
-void far_tree_mark_saved(struct far_tree *tree, struct region_pos region)
+void far_tree_mark_changed(struct far_tree *tree, struct column_pos low, struct column_pos high)
 {
 	for (struct far_node *root = tree->roots; root; root = root->next_root) {
-		mark_saved(root, region);
+		mark_changed(root, low, high);
 	}
 	tree->changed = true;
 }

@@ -52,5 +52,5 @@ void far_tree_init(struct far_tree *tree);
 bool far_tree_aim(struct far_tree *tree, const struct view *views, uint32_t count);
 /* Gives the nodes their roles, and adds those that are missing. It removes none. */
 int far_tree_plan(struct far_tree *tree);
-/* Takes the nodes that read from a region to be out of date. */
-void far_tree_mark_saved(struct far_tree *tree, struct region_pos region);
+/* Takes the nodes that read columns from `low` to `high`, both included, to be out of date. */
+void far_tree_mark_changed(struct far_tree *tree, struct column_pos low, struct column_pos high);

@@ -1,5 +1,6 @@
 #include "client/far_watch.h"
 
+#include "anvil/region.h"
 #include "base/clock.h"
 #include "world/watch.h"
 
@@ -15,7 +16,8 @@ struct far_region {
 
 static void region_saved(struct watched *watched)
 {
-	far_tree_mark_saved(watched->user, watched->pos);
+	far_tree_mark_changed(watched->user, region_column(watched->pos, 0),
+			      region_column(watched->pos, REGION_SLOTS - 1));
 }
 
 static int keep_region(struct far_watch *watch, struct far_tree *tree, struct region_pos pos)
@@ -34,7 +36,7 @@ static int keep_region(struct far_watch *watch, struct far_tree *tree, struct re
 			return -ENOMEM;
 		}
 		/* Patches reach beyond the range, so one may have read it before it was watched. */
-		far_tree_mark_saved(tree, pos);
+		region_saved(&region->watched);
 	}
 	region->plan = watch->plans;
 	return 0;

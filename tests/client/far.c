@@ -564,6 +564,35 @@ static void follows_saves_and_outlasts_torn_ones(void **)
 	close_rig(&rig);
 }
 
+static void set_blocks_show_until_their_chunk_is_unloaded(void **)
+{
+	int32_t height = 8;
+	struct test_chunk chunk = {.block = plateau, .user = &height, .section_count = 1};
+	struct rig rig;
+	open_rig(&rig, test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){7, 0}),
+		 nullptr);
+	world_rig_settle(&rig.world, (struct column_pos){3, 0}, 2);
+	look_from(&rig, 0, 100, 12);
+	settle(&rig);
+	state_id lamp = (state_id)states_parse(rig.world.states, "glowstone");
+	for (int32_t y = 8; y < 10; y++) {
+		for (int32_t x = 62; x < 64; x++) {
+			assert_int_equal(
+				world_set_block(rig.world.world, (struct block_pos){x, y, 4}, lamp),
+				0);
+		}
+		assert_false(far_complete(rig.far));
+		settle(&rig);
+		assert_true(top_at(&rig, 62, 4, false)->low[1] == y + 1);
+		assert_true(top_at(&rig, 64, 4, false)->block > 8); /* in the next patch */
+	}
+	world_rig_settle(&rig.world, (struct column_pos){100, 0}, 2);
+	settle(&rig);
+	assert_true(top_at(&rig, 62, 4, false)->low[1] == 8);
+	assert_int_equal(top_at(&rig, 64, 4, false)->block, 0);
+	close_rig(&rig);
+}
+
 static void damage_that_only_far_terrain_meets_is_reported_once(void **)
 {
 	int32_t height = 8;
@@ -606,6 +635,7 @@ int main(void)
 		cmocka_unit_test(a_hidden_model_leaves_its_water),
 		cmocka_unit_test(caves_are_left_out_unless_a_mod_lays_them_open),
 		cmocka_unit_test(follows_saves_and_outlasts_torn_ones),
+		cmocka_unit_test(set_blocks_show_until_their_chunk_is_unloaded),
 		cmocka_unit_test(damage_that_only_far_terrain_meets_is_reported_once),
 		cmocka_unit_test(a_huge_mushroom_has_the_colour_of_its_skin),
 	};
