@@ -93,7 +93,8 @@ mod listens to costs nothing.
 *mesh_visibility*
 	For each section, before it is meshed and when its snapshot changes. Hides
 	the section, cells or faces, and can set a floor on the light. Far terrain
-	follows it too. See *TIMING*.
+	follows all of that; there a wide cell loses a face if at least half of its
+	outermost blocks on that side do. See *TIMING*.
 
 *add_section_geometry*
 	For each build of a section, empty ones included. Adds quads. With
