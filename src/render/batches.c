@@ -11,11 +11,12 @@ constexpr unsigned BATCH_CLUSTERS = 64U;
 constexpr int PREFETCH = 12;
 constexpr unsigned ORDER_BIAS = 0x80000000U;
 constexpr unsigned LISTED_AS_CUTOUT = 0x80000000U;
+constexpr uint64_t EVERY_QUARTER = 0x0001000100010001;
 
 /* Up to BATCH_CLUSTERS clusters of one mesh and layer. shaders/pick.glsl describes the fields. */
 struct batch {
 	uint32_t clusters, masks, page, extra;
-	pixel_sets hidden[4];
+	uint64_t hidden; /* pixel_sets for each quarter of the mesh, by z << 1 | x */
 };
 
 /* A list being made. Each layer has its part of the items; the translucent one fills backwards. */
@@ -75,27 +76,29 @@ static int begin(struct listing *listing)
 	return sweep_reserve(&batches->sweep, slots);
 }
 
-/* The pixels that do not show each quarter of a mesh, by z << 1 | x. */
-static void find_hidden(const struct listing *listing, const struct published *mesh,
-			pixel_sets gone, pixel_sets hidden[4])
+/* As in struct batch. `gone` are the pixels that have seen the mesh retracted. */
+static uint64_t hidden_from(const struct listing *listing, const struct published *mesh,
+			    pixel_sets gone)
 {
 	const struct fade *fade = listing->fade;
 	struct column_pos pos = {mesh->pos.x, mesh->pos.z};
 	pixel_sets shown = mesh->level ? fade_reached(fade, mesh->since) & ~gone
 				       : fade_detailed(fade, pos, mesh->since);
-	for (int32_t i = 0; i < 4; i++) {
-		hidden[i] = ~shown;
-	}
+	uint64_t hidden = ~(shown * EVERY_QUARTER);
 	/* Level 1 reaches in under full detail, and each quarter of it is one column. */
+	uint32_t reach = listing->view->distance + fade->edge_slack;
 	for (int32_t i = 0; mesh->level == 1 && i < 4; i++) {
 		struct column_pos under = {pos.x * 2 + (i & 1), pos.z * 2 + (i >> 1)};
 		const struct grid_column *column =
-			column_in_range(under, fade->choices[0].centre,
-					listing->view->distance + fade->edge_slack)
+			column_in_range(under, fade->choices[0].centre, reach)
 				? grid_column(listing->meshes->grids[0], under)
 				: nullptr;
-		hidden[i] |= column ? fade_detailed(fade, under, column->since) : 0;
+		if (column) {
+			hidden |= (uint64_t)fade_detailed(fade, under, column->since)
+				  << i * FADE_STEPS;
+		}
 	}
+	return hidden;
 }
 
 /* Writes `count` clusters from `first` as batches like `batch`. Returns their end. */
@@ -124,23 +127,17 @@ static int keep_sorted(struct listing *listing, struct published *mesh, uint32_t
 			   tier);
 }
 
-/* `gone` are the pixels that have seen it retracted. */
 static int add_mesh(struct listing *listing, uint32_t slot, pixel_sets gone)
 {
 	struct published *mesh = &listing->meshes->slots[slot];
-	struct batch batch = {.page = mesh->pages.first};
-	if (listing->view->far_distance) {
-		find_hidden(listing, mesh, gone, batch.hidden);
-	}
-	bool shown = false;
-	bool fading = false;
-	for (size_t i = 0; i < ARRAY_LEN(batch.hidden); i++) {
-		shown |= batch.hidden[i] != ALL_PIXELS;
-		fading |= batch.hidden[i] != ALL_PIXELS && batch.hidden[i] != 0;
-	}
-	if (!shown) {
+	struct batch batch = {
+		.page = mesh->pages.first,
+		.hidden = listing->view->far_distance ? hidden_from(listing, mesh, gone) : 0};
+	if (batch.hidden == UINT64_MAX) {
 		return 0;
 	}
+	/* In some quarter, not every set is like the first. */
+	bool fading = batch.hidden != (batch.hidden & EVERY_QUARTER) * ALL_PIXELS;
 	listing->batches->fading |= fading;
 	uint32_t order = 0;
 	if (mesh->sorting) {
