@@ -15,6 +15,8 @@ constexpr double USUAL_HEIGHT = 25.0;
 constexpr int WARM_UP_FRAMES = 12;
 constexpr int LAP_FRAMES = 600;
 constexpr int FLYING_FRAMES = 3000;
+constexpr int FEWEST_FRAMES = 3;
+constexpr int64_t LONGEST_WARM_UP_NS = NS_PER_S;
 constexpr int64_t LONGEST_NS = 6 * NS_PER_S; /* where --frames does not say */
 constexpr double GROUND_EASE = 0.1;
 constexpr unsigned HOLE_RADIUS = 16U;
@@ -92,10 +94,10 @@ static int time_frame(struct frame_bench *bench)
 }
 
 /* Once around a small circle, looking along it. What that streams in is not timed. */
-static int fly_lap(struct frame_bench *bench, int32_t frames)
+static int fly_lap(struct frame_bench *bench, int32_t frames, int64_t deadline_ns)
 {
 	int error = 0;
-	for (int32_t i = 0; i < frames && !error; i++) {
+	for (int32_t i = 0; i < frames && !error && (i < 2 || clock_now_ns() < deadline_ns); i++) {
 		struct camera camera = bench->base;
 		camera.yaw += 360.0 * i / frames;
 		camera.x += LAP_RADIUS * (cos(radians(camera.yaw)) - cos(radians(bench->base.yaw)));
@@ -177,17 +179,17 @@ static int measure(struct frame_bench *bench, json_t *result)
 	const struct options *options = bench->options;
 	bench->base = client_scene(bench->client)->cameras[0];
 	int error = client_settle(bench->client);
-	error = error ? error : fly_lap(bench, WARM_UP_FRAMES);
+	error = error ? error : fly_lap(bench, WARM_UP_FRAMES, clock_now_ns() + LONGEST_WARM_UP_NS);
 	if (error) {
 		return error;
 	}
 	int64_t affordable = LONGEST_NS / MAX(samples_percentile(&bench->frame, 50), 1);
 	int64_t most = options->speed > 0 ? FLYING_FRAMES : LAP_FRAMES;
-	int32_t frames = options->frames ? options->frames
-					 : (int32_t)CLAMP(affordable, WARM_UP_FRAMES, most);
+	int32_t frames =
+		options->frames ? options->frames : (int32_t)CLAMP(affordable, FEWEST_FRAMES, most);
 	bench->frame.count = bench->cpu.count = bench->quads.count = 0;
 	bench->allocations = 0;
-	error = options->speed > 0 ? fly_straight(bench, frames) : fly_lap(bench, frames);
+	error = options->speed > 0 ? fly_straight(bench, frames) : fly_lap(bench, frames, NEVER_NS);
 	return error ? error : report(bench, result);
 }
 
