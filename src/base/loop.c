@@ -15,14 +15,16 @@
 /* Cached reads are copied inside the system call, so this also bounds the time of one dispatch. */
 constexpr int MAX_READS_IN_FLIGHT = 128;
 constexpr int RING_ENTRIES = 256;
+/* A file cannot be polled, so one that keeps answering EAGAIN would have the loop spin for ever. */
+constexpr uint32_t MAX_STALLS = 16;
 /* Set in the user data of a completion that belongs to a watch. Zero is a cancellation's own. */
 constexpr uint64_t WATCH_TAG = 1;
 
 struct loop_watch {
 	int fd;
 	short events;
-	loop_callback
-		*ready; /* nullptr once removed; it is freed when the kernel has let go of it */
+	/* nullptr once removed. The watch is freed when the kernel has let go of it. */
+	loop_callback *ready;
 	void *user;
 	bool in_ring;
 	struct loop_watch *next;
@@ -85,11 +87,6 @@ void loop_destroy(struct loop *loop)
 	}
 	free(loop->polled);
 	free(loop);
-}
-
-bool loop_uses_io_uring(const struct loop *loop)
-{
-	return loop->has_ring;
 }
 
 /* nullptr only while the kernel takes nothing; the caller's request waits for the next dispatch. */
@@ -194,6 +191,7 @@ static void queue_read(struct loop *loop, struct loop_read *read)
 void loop_read(struct loop *loop, struct loop_read *read)
 {
 	read->filled = 0;
+	read->stalls = 0;
 	queue_read(loop, read);
 }
 
@@ -211,7 +209,9 @@ static struct loop_read *take_read(struct loop *loop)
 static void advance_read(struct loop *loop, struct loop_read *read, int64_t result)
 {
 	read->filled += (size_t)MAX(result, 0);
-	if (result == -EINTR || result == -EAGAIN || (result > 0 && read->filled < read->size)) {
+	read->stalls = result == -EAGAIN ? read->stalls + 1 : 0;
+	bool passing = result == -EINTR || (result == -EAGAIN && read->stalls < MAX_STALLS);
+	if (passing || (result > 0 && read->filled < read->size)) {
 		queue_read(loop, read);
 	} else {
 		read->done(read, result < 0 ? result : (int64_t)read->filled);

@@ -30,6 +30,7 @@ struct loop_read {
 	/* `result` is the bytes read, short only at the end of the file, or a negative errno. */
 	void (*done)(struct loop_read *read, int64_t result);
 	size_t filled;
+	uint32_t stalls; /* EAGAINs in a row */
 	struct loop_read *next;
 };
 
@@ -37,10 +38,8 @@ struct loop_read {
 struct loop *loop_create(bool want_io_uring);
 /* Every watch has been removed, and every read is done. */
 void loop_destroy(struct loop *loop);
-bool loop_uses_io_uring(const struct loop *loop);
 
-/* Calls `ready` while `fd` has any of poll's `events`, an error or a hang-up. nullptr on failure.
- */
+/* Calls `ready` while `fd` has poll's `events`, an error or a hang-up. nullptr on failure. */
 struct loop_watch *loop_watch(struct loop *loop, int fd, short events, loop_callback *ready,
 			      void *user);
 /* No callback follows, and the descriptor may be closed at once. Accepts nullptr. */

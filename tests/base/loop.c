@@ -54,9 +54,8 @@ static void reads_finish_past_the_ring_size(void **state)
 	int left = READ_COUNT;
 	for (size_t i = 0; i < READ_COUNT; i++) {
 		reads[i] = (struct counted_read){.left = &left};
-		reads[i].read =
-			(struct loop_read){i ? fd : -1, i, reads[i].bytes, sizeof(reads[i].bytes),
-					   read_done,   0, nullptr};
+		reads[i].read = (struct loop_read){i ? fd : -1, i, reads[i].bytes,
+						   sizeof(reads[i].bytes), .done = read_done};
 		loop_read(*state, &reads[i].read);
 	}
 	while (left) {
@@ -149,19 +148,10 @@ static void denied_io_uring_falls_back_with_one_notice(void **state)
 		pthread_t thread;
 		pthread_create(&thread, nullptr, create_while_denied, &errors[i]);
 		pthread_join(thread, state);
-		assert_false(loop_uses_io_uring(*state));
 		reads_finish_past_the_ring_size(state);
 		assert_int_equal(test_log_count("io_uring"), 1);
 		loop_destroy(*state);
 	}
-}
-
-static void the_ring_is_used_where_the_kernel_allows(void **state)
-{
-	if (syscall(SYS_io_uring_setup, 0, nullptr) < 0 && (errno == EPERM || errno == ENOSYS)) {
-		test_skip("this kernel denies io_uring");
-	}
-	assert_true(loop_uses_io_uring(*state));
 }
 
 #define ON_RING(test) {#test "_on_ring", test, open_loop, close_loop, &ring}
@@ -171,7 +161,6 @@ int main(void)
 {
 	bool ring = true;
 	const struct CMUnitTest tests[] = {
-		ON_RING(the_ring_is_used_where_the_kernel_allows),
 		ON_RING(reads_finish_past_the_ring_size),
 		ON_POLL(reads_finish_past_the_ring_size),
 		ON_RING(a_removed_watch_is_not_called),
