@@ -18,6 +18,7 @@ struct fetch_part {
 	struct fetch *fetch;
 	struct loop_read read; /* `size` is 0 where there is nothing to read */
 	int error;             /* as from decode_column() */
+	bool unread;           /* the disk failed, and not the data, so it may pass */
 	char problem[192];
 };
 

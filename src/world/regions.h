@@ -1,5 +1,4 @@
-/* The region files that streaming has open, with headers read through the loop. Owner thread only.
- */
+/* The region files that streaming has open, and their headers. Owner thread only. */
 #pragma once
 
 #include "base/map.h"
@@ -39,6 +38,7 @@ struct region {
 	} state;
 	bool refresh_again;
 	struct loop_timer retry;
+	int64_t last_wait_ns; /* of region_refresh_later() */
 };
 
 /* The caller fills in the first three fields. */
@@ -68,6 +68,8 @@ void region_read_ended(struct region *region);
 
 /* Opens the files again and reads their headers, no later than the deadline. */
 void region_refresh_by(struct region *region, int64_t deadline_ns);
+/* The same for a disk that fails: each wait is twice the last. */
+void region_refresh_later(struct region *region);
 /* True if something may be writing the file, so that a fault in it may pass. */
 bool region_is_busy(const struct region *region, enum region_kind kind);
 /* Logs the first problem of each file. */

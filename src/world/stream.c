@@ -76,8 +76,7 @@ static void sort_queue(struct stream *stream)
 	stream->sorted = true;
 }
 
-/* A server may be halfway through a write, which a later read of the header and record gets past.
- */
+/* A server may be halfway through a write, which reading the header and record again gets past. */
 static bool back_off(struct stream *stream, struct ticket *ticket, enum region_kind kind, int error)
 {
 	if (ticket->failures >= MAX_RETRIES || error == -ENOTSUP ||
@@ -101,6 +100,9 @@ static void conclude(struct stream *stream, struct ticket *ticket, const struct 
 	}
 	if (faulty) {
 		region_report(ticket->region, kind, ticket->pos, part->problem);
+	}
+	if (faulty && part->unread && stream->regions.follow) {
+		region_refresh_later(ticket->region);
 	}
 	ticket->failures = faulty ? MAX_RETRIES : 0;
 	ticket->digest = faulty ? 0 : fetch->digest;
@@ -162,7 +164,8 @@ static void read_done(struct loop_read *read, int64_t result)
 	struct fetch *fetch = part->fetch;
 	struct region *region = fetch->region;
 	read->size = (size_t)MAX(result, 0);
-	if (result < 0) {
+	part->unread = result < 0;
+	if (part->unread) {
 		fetch_fail(part, -EBADMSG, strerrordesc_np((int)-result));
 	}
 	if (--fetch->reads_left == 0) {
@@ -186,9 +189,12 @@ static void begin_reads(struct stream *stream, struct fetch *fetch)
 {
 	struct region_span spans[REGION_KINDS] = {};
 	for (size_t kind = 0; kind < REGION_KINDS; kind++) {
+		const struct region_file *file = &fetch->region->parts[kind].file;
 		const char *problem = "";
-		int error = region_locate(&fetch->region->parts[kind].file, region_slot(fetch->pos),
-					  &spans[kind], &problem);
+		int error = region_locate(file, region_slot(fetch->pos), &spans[kind], &problem);
+		/* Mending a header or a permission changes the file, which is seen anyway. */
+		fetch->parts[kind].unread =
+			file->error && file->error != -EBADMSG && file->error != -EACCES;
 		fetch->parts[kind].error = error;
 		if (error == -EBADMSG) {
 			fetch_fail(&fetch->parts[kind], error, problem);
