@@ -276,6 +276,14 @@ const char *card_hdr_obstacle(const struct card *card, const struct connector *c
 	return connector->edid.bt2020 ? nullptr : "the monitor's EDID does not offer BT.2020 RGB";
 }
 
+uint32_t card_plane_crtc(const struct card *card, const struct object *plane)
+{
+	drmModePlane *info = card->ops->get_plane(card->fd, plane->id);
+	uint32_t id = info ? info->crtc_id : 0;
+	drmModeFreePlane(info);
+	return id;
+}
+
 bool card_plane_has_format(const struct card *card, const struct object *plane, uint32_t fourcc)
 {
 	drmModePlane *info = card->ops->get_plane(card->fd, plane->id);

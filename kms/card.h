@@ -90,6 +90,8 @@ const drmModeModeInfo *card_current_mode(const struct card *card,
 uint32_t card_panel_turns(const struct card *card, const struct connector *connector);
 /* Why the connector cannot be sent HDR, or nullptr if it can. */
 const char *card_hdr_obstacle(const struct card *card, const struct connector *connector);
+/* The id of the CRTC that the plane is on now, or 0. */
+uint32_t card_plane_crtc(const struct card *card, const struct object *plane);
 bool card_plane_has_format(const struct card *card, const struct object *plane, uint32_t fourcc);
 bool card_plane_has_modifier(const struct card *card, const struct object *plane, uint32_t fourcc,
 			     uint64_t modifier);

@@ -188,12 +188,25 @@ static int create_hdr_blob(const struct card *card, uint32_t *id)
 	return create_blob(card, &metadata, sizeof(metadata), id);
 }
 
+/*
+ * The kernel moves no plane from one CRTC to another in a single commit, and where planes serve
+ * several CRTCs, the console or another session may have left ours on any of them.
+ */
+static int free_plane(const struct output *output)
+{
+	uint32_t crtc_id = card_plane_crtc(output->all->card, output->plane);
+	return crtc_id && crtc_id != output->crtc->id ? commit_sweep(output->all) : 0;
+}
+
 static int modeset(const struct output *output, uint32_t fb_id, int fence_fd, uint32_t flags)
 {
 	const struct card *card = output->all->card;
 	uint32_t mode_blob = 0;
 	uint32_t hdr_blob = 0;
-	int error = create_blob(card, &output->mode, sizeof(output->mode), &mode_blob);
+	int error = free_plane(output);
+	if (!error) {
+		error = create_blob(card, &output->mode, sizeof(output->mode), &mode_blob);
+	}
 	if (!error && output->public.hdr) {
 		error = create_hdr_blob(card, &hdr_blob);
 	}

@@ -1,4 +1,7 @@
-/* The atomic commits. Each returns 0 or a negative errno, and changes nothing if it fails. */
+/*
+ * The atomic commits. Each returns 0 or a negative errno. One that fails changes nothing, nor does
+ * a test, except that a plane found on another CRTC brings a sweep first.
+ */
 #pragma once
 
 #include "kms/output.h"

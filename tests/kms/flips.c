@@ -127,6 +127,22 @@ static void vt_switch_with_a_flip_pending(void **)
 	assert_int_equal(rig.screens[0].configures, 1);
 }
 
+static void plane_left_on_another_crtc_is_taken_back(void **)
+{
+	fake.cards[0].ports[0].plane_astray = true;
+	struct fake_port *port = rig_plug(0, 0);
+	rig_start();
+	RIG_UNTIL(port->flips || rig.failure);
+	assert_int_equal(rig.failure, 0);
+
+	fake_kms_switch_vt(false);
+	port->plane_astray = true;
+	fake_kms_switch_vt(true);
+	RIG_UNTIL(port->modesets == 2 || test_log_count("refuses"));
+	assert_int_equal(test_log_count("refuses"), 0);
+	assert_int_equal(port->scanout.width, 1920);
+}
+
 static void wake_is_retried_with_a_back_off(void **)
 {
 	struct fake_port *port = light_one();
@@ -176,6 +192,7 @@ int main(void)
 		RIG_TEST(busy_flip_is_tried_again),
 		RIG_TEST(lost_flip_event_times_out),
 		RIG_TEST(vt_switch_with_a_flip_pending),
+		RIG_TEST(plane_left_on_another_crtc_is_taken_back),
 		RIG_TEST(wake_is_retried_with_a_back_off),
 		RIG_TEST(screen_stays_off_across_a_vt_switch),
 		RIG_TEST(fences_go_to_the_kernel_unless_refused),

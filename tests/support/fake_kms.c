@@ -223,6 +223,9 @@ static void set_value(struct fake_port *port, enum kind kind, enum name name, ui
 		return;
 	}
 	switch (name) {
+	case ON_CRTC:
+		port->plane_astray &= kind != PRIMARY || value;
+		break;
 	case ACTIVE:
 		port->active = value;
 		break;
@@ -281,7 +284,7 @@ static int check(const struct fake_port *old, const struct fake_port *next, uint
 		    next->scanout.height == next->mode.vdisplay;
 	bool tiled = next->scanout.modifier[0] != DRM_FORMAT_MOD_LINEAR;
 	if ((modeset && !(flags & DRM_MODE_ATOMIC_ALLOW_MODESET)) || !fits ||
-	    (!next->active && (flags & DRM_MODE_PAGE_FLIP_EVENT)) ||
+	    (!next->active && (flags & DRM_MODE_PAGE_FLIP_EVENT)) || next->plane_astray ||
 	    (tiled && fake.faults.plane_refuses_tiling)) {
 		return EINVAL;
 	}

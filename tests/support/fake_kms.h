@@ -21,6 +21,7 @@ struct fake_port {
 	int mode_count;
 	uint64_t orientation;
 	bool link_bad;
+	bool plane_astray;   /* its primary plane was left on the other CRTC */
 	const uint8_t *edid; /* 256 bytes, or nullptr */
 
 	/* What is committed. */

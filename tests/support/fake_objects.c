@@ -57,8 +57,10 @@ drmModePlaneRes *fake_get_planes([[maybe_unused]] int fd)
 drmModePlane *fake_get_plane(int fd, uint32_t id)
 {
 	const uint32_t formats[] = {DRM_FORMAT_XRGB8888, DRM_FORMAT_XRGB2101010};
+	bool astray = id / 10 == PRIMARY && fake_card_of(fd)->ports[id % 10].plane_astray;
 	return NEW(drmModePlane, .count_formats = fake_card_of(fd)->hdr ? 2 : 1,
-		   .formats = copy(formats, sizeof(formats)), .possible_crtcs = 1U << id % 10);
+		   .formats = copy(formats, sizeof(formats)), .possible_crtcs = 1U << id % 10,
+		   .crtc_id = astray ? ID(CRTC, 1 - id % 10) : 0);
 }
 
 drmModeConnector *fake_get_connector(int fd, uint32_t id)
