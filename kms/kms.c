@@ -9,6 +9,7 @@
 #include "kms/buffer.h"
 #include "kms/commit.h"
 #include "kms/monitors.h"
+#include "kms/search.h"
 #include "kms/seat.h"
 
 #include <errno.h>
@@ -18,14 +19,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 /* While nothing is lit. Not every change sends an event, and some come before udev's links. */
 constexpr int64_t IDLE_RESCAN_NS = 2 * NS_PER_S;
 constexpr int64_t RETRY_NS = 200 * NS_PER_MS;
 /* The last program may still be on its way out, and seatd still coming up. */
 constexpr int PATIENT_TRIES = 8;
-constexpr int FIRMWARE_RANK = 1;
 
 struct kms {
 	struct loop *loop;
@@ -50,15 +49,6 @@ struct kms {
 	uint32_t refusals; /* searches in a row that were kept from a card */
 	uint32_t turn;
 	char waiting_for[LOG_LINE_BYTES / 2]; /* as last logged */
-};
-
-/* The outcome of looking at the cards that are not in use here. */
-struct search {
-	struct card *best;
-	size_t usable; /* they can drive a display */
-	int error;     /* -EBUSY, or why a card could not be opened */
-	char error_path[KMS_PATH_BYTES];
-	char connected[256]; /* monitors that were not asked for */
 };
 
 static void rescan_soon(void *user)
@@ -158,14 +148,6 @@ static void on_seat_lost(void *user)
 	rescan_soon(kms);
 }
 
-static void release_card(struct kms *kms, struct card *card)
-{
-	if (card) {
-		kms->ops->seat_close(kms->seat, card->fd);
-		card_destroy(card);
-	}
-}
-
 static void close_card(struct kms *kms)
 {
 	struct outputs *outputs = &kms->outputs;
@@ -175,7 +157,7 @@ static void close_card(struct kms *kms)
 		kms->ops->gbm_destroy(outputs->gbm);
 	}
 	loop_unwatch(kms->loop, kms->flip_watch);
-	release_card(kms, outputs->card);
+	search_release(kms->ops, kms->seat, outputs->card);
 	kms->flip_watch = nullptr;
 	kms->dark = false;
 	outputs->gbm = nullptr;
@@ -199,117 +181,12 @@ static int adopt_card(struct kms *kms, struct card *card)
 	return kms->listener.card_added(kms->listener.user, outputs->gbm);
 }
 
-static void note_refusal(struct search *search, const char *path, int error)
+static void take_seat(struct kms *kms, struct search *search)
 {
-	if (search->error != -EBUSY) {
-		search->error = error;
-		snprintf(search->error_path, sizeof(search->error_path), "%s", path);
-	}
-}
-
-static void note_monitors(struct search *search, const struct card *card)
-{
-	search->usable++;
-	for (size_t i = 0; i < card->connector_count; i++) {
-		size_t used = strlen(search->connected);
-		if (card->connectors[i].connected) {
-			snprintf(search->connected + used, sizeof(search->connected) - used, " %s",
-				 card->connectors[i].name);
-		}
-	}
-}
-
-/* 0 for a card with no monitor. The firmware's framebuffer loses to any real driver. */
-static size_t rank(const struct kms *kms, const struct card *card)
-{
-	size_t monitors = card ? monitors_count_wanted(card, kms->policy.names) : 0;
-	bool firmware = card && (strcmp(card->driver, "simpledrm") == 0 ||
-				 strcmp(card->driver, "efidrm") == 0);
-	return firmware ? MIN(monitors, FIRMWARE_RANK) : monitors * (FIRMWARE_RANK + 1);
-}
-
-static void consider(struct kms *kms, struct search *search, const char *path)
-{
-	int fd = kms->ops->seat_open(kms->seat, path);
-	if (fd < 0) {
-		if (fd != -ENOENT && fd != -ENODEV && fd != -ENXIO) {
-			note_refusal(search, path, fd);
-		}
-		return;
-	}
-	struct card *card = nullptr;
-	int error = card_in_use(kms->ops, fd) ? -EBUSY : card_create(&card, kms->ops, path, fd);
-	if (error) {
-		if (error == -EBUSY || (error == -ENOTSUP && kms->device)) {
-			note_refusal(search, path, error);
-		}
-		kms->ops->seat_close(kms->seat, fd);
-		return;
-	}
-	note_monitors(search, card);
-	if (rank(kms, card) > rank(kms, search->best)) {
-		struct card *loser = search->best;
-		search->best = card;
-		card = loser;
-	}
-	release_card(kms, card);
-}
-
-/* Taking a seat under a desktop could take its keyboard, so the cards are looked at first. */
-static void take_seat(struct kms *kms, struct search *search, const struct kms_paths *paths)
-{
-	for (size_t i = 0; i < paths->count; i++) {
-		int fd = kms->ops->open_card(paths->path[i]);
-		if (fd >= 0) {
-			if (card_in_use(kms->ops, fd)) {
-				note_refusal(search, paths->path[i], -EBUSY);
-			}
-			close(fd);
-		}
-	}
-	if (!search->error) {
-		struct seat_listener listener = {kms, on_seat_enabled, on_seat_disabled,
-						 on_seat_lost};
-		kms->seat = kms->ops->seat_create(kms->loop, &listener);
-		if (!kms->seat) {
-			note_refusal(search, paths->path[0], -EACCES);
-		}
-	}
-}
-
-static void search_cards(struct kms *kms, struct search *search)
-{
-	const struct card *held = kms->outputs.card;
-	struct kms_paths paths;
-	kms->ops->list_cards(kms->device, &paths);
-	if (!kms->seat && paths.count > 0) {
-		take_seat(kms, search, &paths);
-	}
-	for (size_t i = 0; kms->active && i < paths.count; i++) {
-		if (held && strcmp(held->path, paths.path[i]) == 0) {
-			note_monitors(search, held);
-		} else {
-			consider(kms, search, paths.path[i]);
-		}
-	}
-}
-
-static void report_refusal(const struct search *search)
-{
-	if (search->error == -EBUSY) {
-		log_error("the display (%s) is in use by another program; stop that, switch to a "
-			  "free "
-			  "console with Ctrl+Alt+F3, or write a picture with `voxkiosk shot`",
-			  search->error_path);
-	} else if (search->error == -ENOTSUP) {
-		log_error("%s cannot drive a display by atomic KMS; `voxkiosk outputs` lists the "
-			  "cards",
-			  search->error_path);
-	} else {
-		log_error("cannot open %s: %s; log in on a console, or start seatd and join the "
-			  "group "
-			  "video",
-			  search->error_path, strerror(-search->error));
+	struct seat_listener listener = {kms, on_seat_enabled, on_seat_disabled, on_seat_lost};
+	kms->seat = kms->ops->seat_create(kms->loop, &listener);
+	if (!kms->seat) {
+		search_note_refusal(search, search->paths.path[0], -EACCES);
 	}
 }
 
@@ -336,11 +213,19 @@ static void report_wait(struct kms *kms, const struct search *search)
 static bool find_card(struct kms *kms)
 {
 	bool had_seat = kms->seat;
-	struct search search = {};
-	search_cards(kms, &search);
-	size_t held_rank = rank(kms, kms->outputs.card);
-	if (held_rank > 0 && rank(kms, search.best) <= held_rank) {
-		release_card(kms, search.best);
+	struct search search;
+	search_init(&search, kms->ops, kms->device, kms->policy.names);
+	/* Taking a seat under a desktop could take its keyboard, so the cards are looked at first.
+	 */
+	if (!kms->seat && search.paths.count > 0 && search_all_free(&search)) {
+		take_seat(kms, &search);
+	}
+	if (kms->active) {
+		search_cards(&search, kms->seat, kms->outputs.card);
+	}
+	size_t held_rank = search_rank(kms->outputs.card, kms->policy.names);
+	if (held_rank > 0 && search_rank(search.best, kms->policy.names) <= held_rank) {
+		search_release(kms->ops, kms->seat, search.best);
 		return false;
 	}
 	if (search.best) {
@@ -356,7 +241,7 @@ static bool find_card(struct kms *kms)
 		if (++kms->refusals < PATIENT_TRIES) {
 			rescan_in(kms, RETRY_NS);
 		} else {
-			report_refusal(&search);
+			search_log_refusal(&search);
 			fail(kms, search.error);
 		}
 		return false;
@@ -449,7 +334,9 @@ static void rescan(void *user)
 	if (kms->outputs.card) {
 		update_outputs(kms);
 	}
-	if (!kms->failed && rank(kms, kms->outputs.card) <= FIRMWARE_RANK && find_card(kms)) {
+	if (!kms->failed &&
+	    search_rank(kms->outputs.card, kms->policy.names) <= SEARCH_FIRMWARE_RANK &&
+	    find_card(kms)) {
 		update_outputs(kms);
 	}
 	/* The first look at the monitors is over, even if it found none. */
