@@ -25,8 +25,7 @@ static int add_framebuffer(const struct card *card, struct gbm_bo *bo, uint32_t 
 		description.flags = DRM_MODE_FB_MODIFIERS;
 		error = card_ioctl(card, DRM_IOCTL_MODE_ADDFB2, &description);
 	}
-	/* Leaving out a tiled layout that the kernel has just refused would scramble the picture.
-	 */
+	/* Only a linear layout can go unstated after a refusal; a tiled one would be scrambled. */
 	if (!stated || (error == -EINVAL && modifier == DRM_FORMAT_MOD_LINEAR)) {
 		description.flags = 0;
 		memset(description.modifier, 0, sizeof(description.modifier));
@@ -175,8 +174,7 @@ void kms_surface_destroy(struct kms_output *handle, void *gbm_surface)
 {
 	struct output *output = CONTAINER_OF(handle, struct output, public);
 	const struct kms_ops *ops = output->all->card->ops;
-	/* Mesa destroys the buffers with the EGL surface, which has gone by now; others do it here.
-	 */
+	/* Mesa has destroyed the buffers with the EGL surface; other drivers do it below. */
 	for (struct buffer *buffer = output->buffers; buffer < output->buffers + OUTPUT_MAX_BUFFERS;
 	     buffer++) {
 		if (buffer->bo && buffer->surface == gbm_surface) {

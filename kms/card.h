@@ -49,7 +49,7 @@ struct object {
 struct connector {
 	struct object object;
 	char name[32];
-	bool connected; /* and it has a mode */
+	bool connected; /* a monitor is plugged in, and has a mode */
 	drmModeConnector *info;
 	struct edid edid;
 };

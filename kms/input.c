@@ -42,12 +42,9 @@ static void close_device(int fd, void *user)
 	seat_close(((struct input *)user)->seat, fd);
 }
 
-[[gnu::format(printf, 3, 0)]] static void on_log(struct libinput *context,
-						 enum libinput_log_priority priority,
+[[gnu::format(printf, 3, 0)]] static void on_log(struct libinput *, enum libinput_log_priority,
 						 const char *format, va_list arguments)
 {
-	(void)context;
-	(void)priority;
 	char line[LOG_LINE_BYTES];
 	vsnprintf(line, sizeof(line), format, arguments);
 	log_debug("libinput: %.*s", (int)strcspn(line, "\n"), line);

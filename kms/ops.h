@@ -1,5 +1,5 @@
 /*
- * Every call that leaves kms/ for the kernel, the seat manager or GBM. Tests put a faulty machine
+ * The calls by which kms/ reaches cards, the seat manager and GBM. Tests put a faulty machine
  * in place of the real one. Entries named after a library's function behave as it does.
  */
 #pragma once

@@ -47,8 +47,7 @@ static void on_flip(struct outputs *all, const struct drm_event_vblank *event)
 		if (!output || !output->pending || output->pending_serial != event->user_data) {
 			continue;
 		}
-		/* Some drivers leave the time zero, and some give the vblank's end, still to come.
-		 */
+		/* Some drivers leave the time zero, and some give one that is still to come. */
 		int64_t time_ns = event->tv_sec * NS_PER_S + event->tv_usec * INT64_C(1000);
 		int64_t now_ns = clock_now_ns();
 		bool at_vblank = event->sequence != output->last_vblank;

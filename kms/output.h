@@ -45,8 +45,7 @@ struct output {
 	int64_t last_flip_ns;
 	int64_t ready_ns; /* no frame is wanted before this */
 	uint32_t failures;
-	/* While a flip is pending, when to give up on it; otherwise `ready_ns`, to wake the loop.
-	 */
+	/* Ends a pending modeset or gives up a pending flip; else wakes the loop at `ready_ns`. */
 	struct loop_timer timer;
 };
 

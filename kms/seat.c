@@ -27,10 +27,9 @@ struct seat {
 	size_t device_count;
 };
 
-[[gnu::format(printf, 2, 0)]] static void on_log(enum libseat_log_level level, const char *format,
+[[gnu::format(printf, 2, 0)]] static void on_log(enum libseat_log_level, const char *format,
 						 va_list arguments)
 {
-	(void)level;
 	char line[LOG_LINE_BYTES];
 	vsnprintf(line, sizeof(line), format, arguments);
 	log_debug("libseat: %s", line);

@@ -42,8 +42,7 @@ static json_t *describe_connectors(const struct card *card)
 	return list;
 }
 
-static json_t *describe_card(const struct kms_ops *ops, const char *path, const char *names,
-			     size_t *free_outputs)
+static json_t *describe_card(const struct kms_ops *ops, const char *path, size_t *free_outputs)
 {
 	char shown_path[KMS_PATH_BYTES];
 	log_escape(shown_path, sizeof(shown_path), path);
@@ -58,7 +57,7 @@ static json_t *describe_card(const struct kms_ops *ops, const char *path, const 
 					"connectors");
 	} else {
 		bool in_use = card_in_use(ops, fd);
-		*free_outputs += in_use ? 0 : monitors_count_wanted(card, names);
+		*free_outputs += in_use ? 0 : monitors_count_wanted(card, nullptr);
 		description = json_pack("{ss ss sb so}", "path", shown_path, "driver", card->driver,
 					"in_use", in_use, "connectors", describe_connectors(card));
 	}
@@ -69,15 +68,14 @@ static json_t *describe_card(const struct kms_ops *ops, const char *path, const 
 	return description;
 }
 
-json_t *kms_survey(const struct kms_ops *ops, const char *device, const char *names)
+json_t *kms_survey(const struct kms_ops *ops, const char *device)
 {
 	struct kms_paths paths;
 	ops->list_cards(device, &paths);
 	size_t free_outputs = 0;
 	json_t *cards = json_array();
 	for (size_t i = 0; i < paths.count; i++) {
-		json_array_append_new(cards,
-				      describe_card(ops, paths.path[i], names, &free_outputs));
+		json_array_append_new(cards, describe_card(ops, paths.path[i], &free_outputs));
 	}
 	return json_pack("{so sI}", "cards", cards, "free_outputs", (json_int_t)free_outputs);
 }

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 /*
- * {cards, free_outputs}: the last counts the monitors that could be lit now. `device` and `names`
- * are as in struct kms_options. nullptr when out of memory.
+ * {cards, free_outputs}: the last counts the monitors that could be lit now. `device` is as
+ * in struct kms_options. nullptr when out of memory.
  */
-json_t *kms_survey(const struct kms_ops *ops, const char *device, const char *names);
+json_t *kms_survey(const struct kms_ops *ops, const char *device);

@@ -4,8 +4,7 @@
 
 int command_outputs(const struct options *options)
 {
-	const struct display_options *display = &options->settings.display;
-	json_t *survey = kms_survey(&kms_real_ops, display->device, display->output);
+	json_t *survey = kms_survey(&kms_real_ops, options->settings.display.device);
 	int error = result_print(options, survey);
 	json_decref(survey);
 	return error;

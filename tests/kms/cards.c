@@ -162,7 +162,7 @@ static void survey_counts_free_outputs(void **)
 	fake.cards[0].other_master = true;
 	fake.cards[1] = (struct fake_card){.present = true, .render_only = true};
 	rig_plug(2, 1);
-	json_t *survey = kms_survey(&fake_kms_ops, nullptr, nullptr);
+	json_t *survey = kms_survey(&fake_kms_ops, nullptr);
 	int free_outputs, in_use, connected;
 	const char *error, *name, *mode;
 	assert_int_equal(json_unpack(survey, "{si s[{sb} {ss} {s[{sb} {ss ss}]}]}", "free_outputs",
