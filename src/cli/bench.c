@@ -10,7 +10,7 @@ constexpr int ALL_SQUARE_DISTANCE = 8; /* for the stages that use one thread */
 
 typedef int bench_stage(const struct options *options, json_t *result);
 
-/* `load` comes first, since it counts from the start of the process. */
+/* What `all` runs. `load` comes first, since it counts from the start of the process. */
 static const struct {
 	const char *name;
 	bench_stage *run;

@@ -25,26 +25,25 @@ struct sample {
 	struct column *column;
 };
 
-struct samples {
+struct corpus {
 	struct bytes records;
 	struct sample *items;
 	size_t count, capacity;
 };
 
-static int add_sample(struct samples *samples, struct column_pos pos, size_t offset)
+static int add_sample(struct corpus *corpus, struct column_pos pos, size_t offset)
 {
-	if (samples->records.failed ||
-	    alloc_reserve(&samples->items, &samples->capacity, samples->count + 1,
-			  sizeof(struct sample)) < 0) {
+	if (corpus->records.failed || alloc_reserve(&corpus->items, &corpus->capacity,
+						    corpus->count + 1, sizeof(struct sample)) < 0) {
 		return -ENOMEM;
 	}
-	samples->items[samples->count++] =
-		(struct sample){pos, offset, samples->records.size - offset, nullptr};
+	corpus->items[corpus->count++] =
+		(struct sample){pos, offset, corpus->records.size - offset, nullptr};
 	return 0;
 }
 
 /* Only finished chunks count. */
-static int add_stored(struct samples *samples, struct store *store, struct column_pos pos)
+static int add_stored(struct corpus *corpus, struct store *store, struct column_pos pos)
 {
 	const struct column *column;
 	struct reader record;
@@ -53,9 +52,9 @@ static int add_stored(struct samples *samples, struct store *store, struct colum
 	if (error || store_record(store, pos, &record) < 0) {
 		return error == -ENOMEM ? error : 0;
 	}
-	size_t offset = samples->records.size;
-	bytes_add(&samples->records, record.at, reader_left(&record));
-	return add_sample(samples, pos, offset);
+	size_t offset = corpus->records.size;
+	bytes_add(&corpus->records, record.at, reader_left(&record));
+	return add_sample(corpus, pos, offset);
 }
 
 static void put_light(struct bytes *out, const char *name, struct section_light light)
@@ -88,8 +87,7 @@ static void put_column(struct bytes *out, const struct states *states, const str
 }
 
 /* Saves a column of the demo to memory, as the game would. */
-static int add_generated(struct samples *samples, const struct source *source,
-			 struct column_pos pos)
+static int add_generated(struct corpus *corpus, const struct source *source, struct column_pos pos)
 {
 	const struct column *column = source->world.generate(source->states, pos);
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GAME_DEFLATE_LEVEL);
@@ -103,11 +101,11 @@ static int add_generated(struct samples *samples, const struct source *source,
 	if (!nbt.failed && bytes_room(&packed, room)) {
 		size_t size =
 			libdeflate_zlib_compress(compressor, nbt.data, nbt.size, packed.data, room);
-		size_t offset = samples->records.size;
-		bytes_add_number(&samples->records, (int64_t)size + 1, 4);
-		bytes_add_number(&samples->records, COMPRESSION_ZLIB, 1);
-		bytes_add(&samples->records, packed.data, size);
-		error = add_sample(samples, pos, offset);
+		size_t offset = corpus->records.size;
+		bytes_add_number(&corpus->records, (int64_t)size + 1, 4);
+		bytes_add_number(&corpus->records, COMPRESSION_ZLIB, 1);
+		bytes_add(&corpus->records, packed.data, size);
+		error = add_sample(corpus, pos, offset);
 	}
 	bytes_finish(&nbt);
 	bytes_finish(&packed);
@@ -116,7 +114,7 @@ static int add_generated(struct samples *samples, const struct source *source,
 	return error;
 }
 
-static int gather(struct samples *samples, const struct source *source, const struct camera *camera,
+static int gather(struct corpus *corpus, const struct source *source, const struct camera *camera,
 		  uint32_t distance)
 {
 	struct store *store =
@@ -127,29 +125,29 @@ static int gather(struct samples *samples, const struct source *source, const st
 	for (int32_t z = -reach; z <= reach && !error; z++) {
 		for (int32_t x = -reach; x <= reach && !error; x++) {
 			struct column_pos pos = {centre.x + x, centre.z + z};
-			error = store ? add_stored(samples, store, pos)
-				      : add_generated(samples, source, pos);
+			error = store ? add_stored(corpus, store, pos)
+				      : add_generated(corpus, source, pos);
 		}
 	}
 	store_destroy(store);
 	return error;
 }
 
-static struct reader record_of(const struct samples *samples, size_t index)
+static struct reader record_of(const struct corpus *corpus, size_t index)
 {
-	return reader_over(samples->records.data + samples->items[index].offset,
-			   samples->items[index].size);
+	return reader_over(corpus->records.data + corpus->items[index].offset,
+			   corpus->items[index].size);
 }
 
 /* Every column is kept. After the first pass each replaces an older one, as in streaming. */
-static int time_decoding(struct samples *samples, struct decoder *decoder, int64_t *best_ns)
+static int time_decoding(struct corpus *corpus, struct decoder *decoder, int64_t *best_ns)
 {
 	int error = 0;
 	int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-	for (size_t i = 0; i < samples->count && !error; i++) {
-		struct sample *sample = &samples->items[i];
+	for (size_t i = 0; i < corpus->count && !error; i++) {
+		struct sample *sample = &corpus->items[i];
 		column_release(sample->column);
-		error = decode_column(decoder, sample->pos, record_of(samples, i), &sample->column);
+		error = decode_column(decoder, sample->pos, record_of(corpus, i), &sample->column);
 	}
 	int64_t taken_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 	*best_ns = MIN(*best_ns, taken_ns);
@@ -157,15 +155,15 @@ static int time_decoding(struct samples *samples, struct decoder *decoder, int64
 }
 
 /* Leaves `best_ns` as it is unless every record is zlib. */
-static void time_libdeflate(const struct samples *samples, struct libdeflate_decompressor *deflate,
+static void time_libdeflate(const struct corpus *corpus, struct libdeflate_decompressor *deflate,
 			    void *out, int64_t *best_ns)
 {
 	int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-	for (size_t i = 0; i < samples->count; i++) {
+	for (size_t i = 0; i < corpus->count; i++) {
 		uint32_t compression;
 		struct reader packed;
 		size_t size;
-		if (!record_split(record_of(samples, i), &compression, &packed) ||
+		if (!record_split(record_of(corpus, i), &compression, &packed) ||
 		    libdeflate_zlib_decompress(deflate, packed.at, reader_left(&packed), out,
 					       INFLATED_BYTES, &size) != LIBDEFLATE_SUCCESS) {
 			return;
@@ -179,7 +177,7 @@ static void time_libdeflate(const struct samples *samples, struct libdeflate_dec
  * The two take turns, and the fastest pass of each counts. The very first pass is given too: it
  * also pays the kernel for fresh memory, which libdeflate with its one buffer never does.
  */
-static int measure(struct samples *samples, const struct source *source, json_t *result)
+static int measure(struct corpus *corpus, const struct source *source, json_t *result)
 {
 	struct dimension dimension = world_dimension(&source->world);
 	dimension.region_folder = source->save ? dimension.region_folder : "";
@@ -190,11 +188,11 @@ static int measure(struct samples *samples, const struct source *source, json_t 
 	int64_t ours_ns = NEVER_NS;
 	int64_t theirs_ns = NEVER_NS;
 	int64_t first_ns = NEVER_NS;
-	error = error ? error : time_decoding(samples, decoder, &first_ns);
+	error = error ? error : time_decoding(corpus, decoder, &first_ns);
 	int64_t end_ns = clock_now_ns() + MIN_TIME_NS;
 	for (int pass = 0; !error && (pass < MIN_PASSES || clock_now_ns() < end_ns); pass++) {
-		error = time_decoding(samples, decoder, &ours_ns);
-		time_libdeflate(samples, deflate, out, &theirs_ns);
+		error = time_decoding(corpus, decoder, &ours_ns);
+		time_libdeflate(corpus, deflate, out, &theirs_ns);
 	}
 	decoder_destroy(decoder);
 	libdeflate_free_decompressor(deflate);
@@ -203,9 +201,9 @@ static int measure(struct samples *samples, const struct source *source, json_t 
 		log_error("cannot decode the columns: %s", strerror(-error));
 		return error;
 	}
-	double per_column_us = 1e-3 / (double)samples->count;
+	double per_column_us = 1e-3 / (double)corpus->count;
 	error = result_add(result,
-			   json_pack("{sIsfsf}", "columns", (json_int_t)samples->count,
+			   json_pack("{sIsfsf}", "columns", (json_int_t)corpus->count,
 				     "cpu_us_per_column", (double)ours_ns * per_column_us,
 				     "first_pass_us_per_column", (double)first_ns * per_column_us));
 	if (!error && theirs_ns != NEVER_NS) {
@@ -221,23 +219,23 @@ int bench_decode(const struct options *options, json_t *result)
 {
 	struct source source;
 	struct camera camera;
-	struct samples samples = {};
+	struct corpus corpus = {};
 	int error = source_open(&source, &options->settings);
 	error = error ? error : source_camera(&source, &options->settings, &camera);
 	if (!error &&
-	    (error = gather(&samples, &source, &camera, settings_distance(&options->settings)))) {
+	    (error = gather(&corpus, &source, &camera, settings_distance(&options->settings)))) {
 		log_error("out of memory");
 	}
-	if (!error && samples.count == 0) {
+	if (!error && corpus.count == 0) {
 		log_error("there are no finished chunks around the camera; move it with --camera");
 		error = -ENOENT;
 	}
-	error = error ? error : measure(&samples, &source, result);
-	for (size_t i = 0; i < samples.count; i++) {
-		column_release(samples.items[i].column);
+	error = error ? error : measure(&corpus, &source, result);
+	for (size_t i = 0; i < corpus.count; i++) {
+		column_release(corpus.items[i].column);
 	}
-	bytes_finish(&samples.records);
-	free(samples.items);
+	bytes_finish(&corpus.records);
+	free(corpus.items);
 	source_close(&source);
 	return error;
 }

@@ -33,8 +33,7 @@ struct frame_bench {
 static double ground_under(const struct world *world, const struct camera *camera)
 {
 	struct block_pos pos = camera_block(camera);
-	const struct world_column *loaded =
-		world_column(world, (struct column_pos){pos.x >> 4, pos.z >> 4});
+	const struct world_column *loaded = world_column(world, camera_column(camera));
 	if (!loaded) {
 		return NAN;
 	}
@@ -113,8 +112,7 @@ static uint64_t count_holes(struct client *client)
 {
 	const struct client_parts *parts = client_parts(client);
 	const struct scene *scene = client_scene(client);
-	struct section_pos eye = section_of(camera_block(&scene->cameras[0]));
-	struct column_pos centre = {eye.x, eye.z};
+	struct column_pos centre = camera_column(&scene->cameras[0]);
 	/* The rim of a short view is always on its way. */
 	int32_t radius = (int32_t)MIN(HOLE_RADIUS, scene->distance / 2);
 	uint64_t holes = 0;

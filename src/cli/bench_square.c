@@ -42,8 +42,7 @@ int bench_square_open(struct bench_square *square, const struct settings *settin
 	if (error || (error = source_camera(&square->source, settings, &camera))) {
 		return error;
 	}
-	struct section_pos eye = section_of(camera_block(&camera));
-	square->centre = (struct column_pos){eye.x, eye.z};
+	square->centre = camera_column(&camera);
 	error = load(square, settings);
 	if (!error && !bench_square_visit(square, stop_at_first, nullptr)) {
 		log_error("there are no blocks around the camera; move it with --camera");

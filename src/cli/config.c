@@ -13,7 +13,7 @@
 
 struct config {
 	struct options *options;
-	struct options unused;
+	struct options unused; /* takes the options of other commands */
 };
 
 /* There is no shell to expand "~", and a service's current folder means nothing to its operator. */
@@ -26,6 +26,7 @@ static const char *resolve_path(const struct keyfile_entry *entry, char *out, si
 		snprintf(out, size, "%s%s", home, path + 1);
 		return out;
 	}
+	/* These are words and not paths, so a comment may follow them. */
 	static const char *const no_paths[] = {"builtin", "none", "-"};
 	int word = value_choice(entry->value, strlen(entry->value), "builtin none -");
 	if (word >= 0) {

@@ -16,7 +16,7 @@
 constexpr int TIMEOUT_S = 120;
 constexpr size_t READ_BYTES = 64 * KIB;
 
-struct bytes {
+struct message {
 	char *data;
 	size_t size, capacity;
 };
@@ -58,7 +58,7 @@ static int connect_to_instance(const char *path)
 	return fd;
 }
 
-static int exchange(int fd, const char *line, const struct bytes *body, struct bytes *answer)
+static int exchange(int fd, const char *line, const struct message *body, struct message *answer)
 {
 	int error = file_write_all(fd, line, strlen(line));
 	error = error ? error : file_write_all(fd, "\n", 1);
@@ -78,7 +78,7 @@ static int exchange(int fd, const char *line, const struct bytes *body, struct b
 }
 
 static int show_answer(const struct options *options, enum request_kind kind,
-		       const struct bytes *answer)
+		       const struct message *answer)
 {
 	const char *newline = memchr(answer->data, '\n', answer->size);
 	size_t length = newline ? (size_t)(newline + 1 - answer->data) : 0;
@@ -104,13 +104,13 @@ int command_ctl(const struct options *options)
 	char line[REQUEST_MAX_LINE_BYTES + 2] = "";
 	struct request request = {};
 	int error = read_line(options, line, sizeof(line), &request);
-	struct bytes body = {};
+	struct message body = {};
 	/* The file is read here, with the caller's rights, and not by the service. */
 	if (!error && request.kind == REQUEST_TOUR && request.text[0]) {
 		error = keyfile_load(request.text, &body.data, &body.size);
 	}
 	int fd = error ? error : connect_to_instance(options->socket);
-	struct bytes answer = {};
+	struct message answer = {};
 	error = fd < 0 ? fd : exchange(fd, line, &body, &answer);
 	error = error ? error : show_answer(options, request.kind, &answer);
 	if (fd >= 0) {

@@ -9,11 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct options defaults = {
-	.fps = 60,
-	.height = SETTING_UNSET,
-};
-
 const struct option *option_find(const char *name, size_t length)
 {
 	for (const struct option *option = option_table; option->name; option++) {
@@ -137,19 +132,22 @@ static int take_world(struct options *options)
 
 static void set_defaults(struct options *options)
 {
-	struct options fresh = defaults;
-	fresh.settings = settings_default();
-	fresh.command = options->command;
-	fresh.argc = options->argc;
-	fresh.argv = options->argv;
-	fresh.arena = options->arena;
-	*options = fresh;
+	*options = (struct options){
+		.settings = settings_default(),
+		.fps = 60,
+		.height = SETTING_UNSET,
+		.command = options->command,
+		.argc = options->argc,
+		.argv = options->argv,
+		.arena = options->arena,
+	};
 }
 
 int options_parse(struct options *options, enum command_bit command, int argc, char *const *argv)
 {
 	*options = (struct options){.command = command, .argc = argc, .argv = argv};
 	set_defaults(options);
+	/* A first pass finds --config; the second lays the arguments over that file. */
 	int error = take_arguments(options);
 	const char *config = options->config;
 	if (!error && config && !options->help) {
