@@ -355,7 +355,7 @@ SIGINT and SIGTERM end *run* and restore the console. SIGHUP is the same as
 # EXIT STATUS
 
 0 is success, 1 a failure, with a line that names its cause, and 2 a usage
-error.
+error. A mistake in a config or tour file is a failure.
 
 # EXAMPLES
 

@@ -232,6 +232,7 @@ static void help_version_and_usage_errors_have_their_exit_status(void **)
 		assert_string_equal(output.out, "");
 		assert_ptr_equal(strchr(output.err, '\n'), output.err + strlen(output.err) - 1);
 	}
+	assert_int_equal(test_voxkiosk("--config", config_file("fov = 0"), nullptr).status, 1);
 }
 
 static void bash_completes_commands_options_and_choices(void **)
