@@ -6,6 +6,7 @@
 #include "cli/request.h"
 #include "cli/socket_path.h"
 #include "client/picture.h"
+#include "client/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +45,11 @@ static int read_line(const struct options *options, char *line, size_t size,
 
 static int connect_to_instance(const char *path)
 {
+	if (same_text(path, "none")) {
+		log_error(
+			"socket is \"none\", so there is nothing to talk to; name one and restart");
+		return -ENOENT;
+	}
 	struct sockaddr_un address;
 	int error = socket_address(&address, path, false);
 	if (error == -ENOENT) {

@@ -22,8 +22,8 @@ void help_print_commands(const struct command *commands, size_t count)
 
 void help_print_options(const struct command *command)
 {
-	printf("Usage: voxkiosk %s %s [OPTION]...\n%s.\n\n", command->name, command->operands,
-	       command->help);
+	printf("Usage: voxkiosk %s %s%s[OPTION]...\n%s.\n\n", command->name, command->operands,
+	       *command->operands ? " " : "", command->help);
 	for (const struct option *option = option_table; option->name; option++) {
 		if (!(option->commands & command->bit)) {
 			continue;

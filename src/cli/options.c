@@ -84,10 +84,10 @@ static int take_option(struct options *options, int *index, uint64_t *seen)
 	return error;
 }
 
-/* "-" is stdout, and "-12,70,5" a position. */
+/* "-" is stdout, and "-12,70,5" and "-.5,70,5" are positions. */
 static bool is_option(const char *word)
 {
-	return word[0] == '-' && word[1] && !isdigit((unsigned char)word[1]);
+	return word[0] == '-' && word[1] && word[1] != '.' && !isdigit((unsigned char)word[1]);
 }
 
 static int take_arguments(struct options *options)

@@ -221,6 +221,7 @@ static void help_version_and_usage_errors_have_their_exit_status(void **)
 	assert_int_equal(help.status, 0);
 	assert_non_null(strstr(help.out, "--stats FILE"));
 	assert_null(strstr(help.out, "--kiosk"));
+	assert_non_null(strstr(test_voxkiosk("outputs", "-h", nullptr).out, "outputs [OPTION]"));
 	assert_non_null(strstr(test_voxkiosk("--version", nullptr).out, "voxkiosk "));
 	static const char *const wrong[][3] = {{"shot"},          {"bench"},
 					       {"bench", "warp"}, {"record", "-o", "a.mp4"},
@@ -263,6 +264,14 @@ static void bash_completes_commands_options_and_choices(void **)
 		assert_int_equal(waitpid(child, &status, 0), child);
 		assert_int_equal(status, 0);
 	}
+}
+
+static void ctl_takes_any_position_and_knows_socket_none(void **)
+{
+	struct test_output output = test_voxkiosk("ctl", "goto", "-.5,70,-3", "--config",
+						  config_file("socket = none"), nullptr);
+	assert_int_equal(output.status, 1);
+	assert_non_null(strstr(output.err, "nothing to talk to"));
 }
 
 static void control_requests_are_checked(void **)
@@ -308,6 +317,7 @@ int main(void)
 		cmocka_unit_test(the_manual_is_in_step_with_the_options),
 		cmocka_unit_test(help_version_and_usage_errors_have_their_exit_status),
 		cmocka_unit_test(bash_completes_commands_options_and_choices),
+		cmocka_unit_test(ctl_takes_any_position_and_knows_socket_none),
 		cmocka_unit_test(control_requests_are_checked),
 	};
 	return test_main(tests);
