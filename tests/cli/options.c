@@ -103,8 +103,8 @@ static void a_config_reads_the_same_however_it_was_saved(void **)
 		"version = 1\nworld = /w/New World #2\ndistance = 9\nscreen-off = 22:00-6:30\n",
 		"\xef\xbb\xbfworld=/w/New World #2\r\ndistance=9\r\nscreen-off=22:00-06:30",
 		"world = /w/New World #2\rdistance = 9\rscreen-off = 22:00 - 06:30\r",
-		"  World = \"/w/New World #2\" # mine\n\tDISTANCE = 9 ; chunks\n\n"
-		"  screen_off: '22:00-06:30'  \n",
+		("  World = \"/w/New World #2\" # mine\n\tDISTANCE = 9 ; chunks\n\n"
+		 "  screen_off: '22:00-06:30'  \n"),
 	};
 	for (size_t i = 0; i < ARRAY_LEN(texts); i++) {
 		struct options options;
