@@ -51,7 +51,11 @@ static int bench_all(const struct options *options, json_t *result)
 		log_info("bench %s", parts[i].name);
 		json_t *figures = json_object();
 		error = result_add(result, json_pack("{so}", parts[i].name, figures));
+		/* Each part opens the packs again, and would say the same of them. */
+		part.quiet |= i > 0;
+		options_set_log_level(&part);
 		error = error ? error : parts[i].run(&part, figures);
+		options_set_log_level(options);
 	}
 	return error;
 }

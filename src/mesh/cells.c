@@ -46,7 +46,7 @@ static uint32_t model_traits(const struct kind *kind)
 	if ((block->flags & BLOCK_OPAQUE) && kind->covering == SHOW_FACES) {
 		traits |= CELL_OPAQUE;
 	} else {
-		for (int face = 0; face < FACE_COUNT; face++) {
+		for (enum face face = 0; face < FACE_COUNT; face++) {
 			traits |= block->kin || kind_cover(kind, face) ? CELL_COVERS : 0;
 		}
 	}

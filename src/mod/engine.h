@@ -16,7 +16,7 @@ struct engine_instance;
 typedef int32_t engine_host(void *user, const uint32_t arguments[ENGINE_HOST_ARGUMENTS],
 			    int32_t *fuel);
 
-enum engine_export {
+enum engine_export : int32_t {
 	ENGINE_START, /* does nothing if the module has no start function */
 	ENGINE_ENTRY
 };

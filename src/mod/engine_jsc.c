@@ -19,15 +19,6 @@
 bool JSConfigureSignalForGC(int signal);
 int jsc_options_set_boolean(const char *option, int value);
 
-#ifdef __SANITIZE_ADDRESS__
-/* GCC 12's leak check misreads this library's thread-local block, and crashes at exit. */
-const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-	return "intercept_tls_get_addr=0";
-}
-#endif
-
 #define SYMBOLS(X)                                                                                 \
 	X(JSClassCreate)                                                                           \
 	X(JSConfigureSignalForGC)                                                                  \

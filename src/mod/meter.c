@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum section_id {
+enum section_id : uint8_t {
 	SECTION_CUSTOM,
 	SECTION_TYPE,
 	SECTION_IMPORT,
@@ -22,7 +22,7 @@ enum section_id {
 	SECTION_TAG
 };
 
-enum external {
+enum external : uint8_t {
 	EXTERNAL_FUNCTION,
 	EXTERNAL_MEMORY = 2,
 	EXTERNAL_GLOBAL

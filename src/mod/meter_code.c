@@ -4,7 +4,7 @@
  */
 #include "mod/meter_io.h"
 
-enum opcode {
+enum opcode : uint8_t {
 	OP_UNREACHABLE = 0x00,
 	OP_BLOCK = 0x02,
 	OP_LOOP = 0x03,

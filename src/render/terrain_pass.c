@@ -350,13 +350,11 @@ void terrain_pass_draw_translucent(struct terrain_pass *pass, uint32_t view_inde
 
 uint64_t terrain_pass_quads_drawn(struct terrain_pass *pass, uint32_t view_index)
 {
-	enum {
-		DRAW_BYTES = DRAW_WORDS * sizeof(uint32_t),
-		DRAWS = PHASE_COUNT * LAYER_COUNT
-	};
+	constexpr size_t DRAW_BYTES = DRAW_WORDS * sizeof(uint32_t);
+	constexpr uint32_t DRAWS = (uint32_t)PHASE_COUNT * LAYER_COUNT;
 	/* Through a copy: once the draws have been mapped, NVIDIA's driver waits for the GPU at
 	 * each. */
-	GLsizeiptr bytes = (GLsizeiptr)DRAWS * DRAW_BYTES;
+	GLsizeiptr bytes = DRAWS * DRAW_BYTES;
 	glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
 	glBindBuffer(GL_COPY_READ_BUFFER, pass->draws);
 	glBindBuffer(GL_COPY_WRITE_BUFFER, pass->draws_copy);

@@ -65,7 +65,7 @@ static void light_corner(struct mesh_scene *scene, struct point base, struct sce
 {
 	enum face side = face->shape->light_face;
 	enum face s = (side >= FACE_WEST ? FACE_NORTH : FACE_WEST) + (corner & 1);
-	enum face t = (side <= FACE_UP ? FACE_NORTH : FACE_DOWN) + (corner >> 1);
+	enum face t = (side <= FACE_UP ? FACE_NORTH : FACE_DOWN) + (unsigned)(corner >> 1);
 	struct point beside[3] = {moved(base, s), moved(base, t), moved(moved(base, s), t)};
 	if (is_opaque(scene, beside[0]) && is_opaque(scene, beside[1])) {
 		beside[2] = beside[0];

@@ -16,7 +16,7 @@ const char *__asan_default_options(void)
 	return "allocator_may_return_null=1";
 }
 
-static int set_soft_limit(int resource, rlim_t value)
+static int set_soft_limit(__rlimit_resource_t resource, rlim_t value)
 {
 	struct rlimit limit;
 	getrlimit(resource, &limit);
