@@ -34,6 +34,8 @@ static void remove_files(void)
 
 static void write_file(size_t name, const void *data, size_t size)
 {
+	/* ext4 sends a file to the disk when it is truncated and written again. */
+	remove(path_of(name));
 	FILE *file = fopen(path_of(name), "we");
 	assert(file);
 	fwrite(data, 1, size, file);
