@@ -299,9 +299,6 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 		scene_view(scene, i, client->status.size, &views[i]);
 	}
 	follow_cameras(parts->world, scene);
-	if (parts->renderer) {
-		renderer_expect(parts->renderer, &scene->cameras[0]);
-	}
 	things_update(parts->things);
 	/* Mods load when the gpu's capabilities are known, and would have it all meshed again. */
 	if (client->mods_stopped || (client->settings->mods.count && !parts->mods)) {

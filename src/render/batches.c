@@ -240,6 +240,9 @@ static int sort_translucent(struct batches *batches, struct meshes *meshes, uint
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
 		   uint32_t view_index, const struct fade *fade, bool connectivity)
 {
+	if (view_index == 0) {
+		meshes->last_camera = view->camera;
+	}
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
 			 (batches->fading && fade->steps - batches->fade_steps >= FADE_STEPS - 1) ||
 			 !sweep_still_holds(&batches->swept, view);

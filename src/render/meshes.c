@@ -241,11 +241,10 @@ int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level
 		slot = take_slot(meshes);
 		error = slot ? place(meshes, &meshes->slots[slot], pos, level, mesh) : -ENOMEM;
 	}
-	if (!error && slot && meshes->slots[slot].sorting && meshes->expected_camera.fov > 0) {
+	if (!error && slot && meshes->slots[slot].sorting && meshes->last_camera.fov > 0) {
 		uint32_t tier =
-			order_tier(section_of(camera_block(&meshes->expected_camera)), pos, level);
-		error = meshes_sort(meshes, &meshes->slots[slot], 0, &meshes->expected_camera,
-				    tier);
+			order_tier(section_of(camera_block(&meshes->last_camera)), pos, level);
+		error = meshes_sort(meshes, &meshes->slots[slot], 0, &meshes->last_camera, tier);
 	}
 	if (!error) {
 		error = grid_publish(meshes->grids[level], pos, mesh, slot);

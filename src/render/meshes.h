@@ -52,8 +52,8 @@ struct meshes {
 	struct retired *retired;
 	size_t retired_count, retired_capacity;
 	struct renderer_stats totals;
-	/* New meshes are sorted for it, unless it has no field of view. */
-	struct camera expected_camera;
+	/* The first view's, for which new meshes are sorted. No field of view before a frame. */
+	struct camera last_camera;
 
 	struct pages shapes; /* the pack's, from index 0 */
 	uint32_t shape_count;

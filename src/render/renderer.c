@@ -81,11 +81,6 @@ void renderer_destroy(struct renderer *renderer)
 	free(renderer);
 }
 
-void renderer_expect(struct renderer *renderer, const struct camera *camera)
-{
-	renderer->meshes.expected_camera = *camera;
-}
-
 void renderer_set_pack(struct renderer *renderer, struct pack *pack)
 {
 	terrain_pass_keep_fades(renderer->terrain, 0);

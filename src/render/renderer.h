@@ -21,8 +21,6 @@ struct renderer_stats {
 int renderer_create(struct renderer **out, struct gpu *gpu, struct pack *pack,
 		    const struct renderer_options *options);
 void renderer_destroy(struct renderer *renderer);
-/* Where the first view will be, so that translucent meshes are sorted as they are published. */
-void renderer_expect(struct renderer *renderer, const struct camera *camera);
 /* A resource reload. Every mesh is retracted: theirs were the old pack's shapes. */
 void renderer_set_pack(struct renderer *renderer, struct pack *pack);
 
