@@ -35,7 +35,7 @@ struct frame_bench {
 static double ground_under(const struct world *world, const struct camera *camera)
 {
 	struct block_pos pos = camera_block(camera);
-	const struct world_column *loaded = world_column(world, camera_column(camera));
+	const struct world_column *loaded = world_column(world, column_of(pos));
 	if (!loaded) {
 		return NAN;
 	}

@@ -134,9 +134,7 @@ static json_t *describe_cells(struct report *report, const struct dimension *dim
 	for (size_t i = 0; cells && i < report->options->at.count; i++) {
 		struct block_pos pos = report->options->at.items[i];
 		const struct column *column;
-		report->out_of_memory |=
-			store_read(store, (struct column_pos){pos.x >> 4, pos.z >> 4}, &column) ==
-			-ENOMEM;
+		report->out_of_memory |= store_read(store, column_of(pos), &column) == -ENOMEM;
 		append(report, cells, describe_cell(report, column, pos));
 		column_release(column);
 	}

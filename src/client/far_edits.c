@@ -4,7 +4,7 @@
 static void block_changed(struct world_listener *listener, struct block_pos pos)
 {
 	struct far_edits *edits = CONTAINER_OF(listener, struct far_edits, listener);
-	struct section_pos middle = section_of(pos);
+	struct column_pos middle = column_of(pos);
 	struct column_pos low = {middle.x - 1, middle.z - 1};
 	for (int32_t i = 0; i < AROUND_COLUMNS; i++) {
 		struct column_pos around = {low.x + i % 3, low.z + i / 3};

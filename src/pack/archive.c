@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/util.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -35,7 +36,7 @@ static int add_file(struct archive *archive, const char *stored_name, uint64_t i
 		return fail(archive, -ENOMEM, nullptr);
 	}
 	for (char *at = name; *at; at++) {
-		*at = *at == '\\' ? '/' : *at >= 'A' && *at <= 'Z' ? (char)(*at | 0x20) : *at;
+		*at = (char)(*at == '\\' ? '/' : tolower((unsigned char)*at));
 	}
 	archive->files[archive->count++] = (struct archive_file){name, kept, index};
 	return 0;
