@@ -8,6 +8,21 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The most that glibc maps for a thread's heap at a time, on a 64-bit machine. */
+constexpr int HEAP_STEP_BYTES = 64 * MIB;
+/* Larger blocks are mapped singly, and so go back to the kernel when they are freed. */
+constexpr int HEAP_BLOCK_BYTES = 4 * MIB;
+
+/*
+ * By default a thread's heap grows a page or two at a time, each by an mprotect that holds up the
+ * page faults of other threads: 37,000 of them for a view at distance 32.
+ */
+void memory_init(void)
+{
+	mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+	mallopt(M_MMAP_THRESHOLD, HEAP_BLOCK_BYTES);
+}
+
 /* The first line of a file that begins with `prefix`, or "". */
 static char *read_line(const char *path, const char *prefix, char *line, int size)
 {

@@ -1,4 +1,5 @@
 #include "base/log.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/request.h"
@@ -51,6 +52,7 @@ static int run_command(const struct command *command, bool named, const struct o
 
 int main(int argc, char **argv)
 {
+	memory_init();
 	/* The same zone; but with TZ unset, glibc stats that file for each entry of a zip. */
 	setenv("TZ", ":/etc/localtime", 0);
 	/* A closed pipe and a file-size limit are errors to report, not reasons to die. */
