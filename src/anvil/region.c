@@ -14,6 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A bad sector can take seconds to read, and holds up other reads meanwhile. */
+constexpr int64_t FIRST_WAIT_NS = NS_PER_S;
+constexpr int64_t LONGEST_WAIT_NS = 300 * NS_PER_S;
+
 const char *region_path(char path[PATH_MAX], const char *folder, struct region_pos pos)
 {
 	if (!folder[0] ||
@@ -205,6 +209,17 @@ int region_locate(const struct region_file *file, uint32_t slot, struct region_s
 	span->size = (size_t)MIN((location & 255) * REGION_SECTOR_BYTES,
 				 file->stamp.size - span->offset);
 	return 0;
+}
+
+bool region_is_unread(const struct region_file *file)
+{
+	/* Mending a header or a permission changes the file, which is seen anyway. */
+	return file->error && file->error != -EBADMSG && file->error != -EACCES;
+}
+
+int64_t region_next_wait_ns(int64_t last_ns)
+{
+	return CLAMP(2 * last_ns, FIRST_WAIT_NS, LONGEST_WAIT_NS);
 }
 
 void region_warn(const char *folder, struct column_pos pos, const char *problem)

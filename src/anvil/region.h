@@ -82,5 +82,9 @@ void region_close(struct region_file *file);
 /* -ENOENT for an empty slot; -EBADMSG, with a static text that says why, for a bad one. */
 int region_locate(const struct region_file *file, uint32_t slot, struct region_span *span,
 		  const char **problem);
+/* Whether the file could not be opened or read, for a cause that may pass with no change to it. */
+bool region_is_unread(const struct region_file *file);
+/* How long to wait before such a file is read again, after waiting `last_ns`, or 0 at first. */
+int64_t region_next_wait_ns(int64_t last_ns);
 /* The one message about a damaged file. */
 void region_warn(const char *folder, struct column_pos pos, const char *problem);

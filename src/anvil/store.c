@@ -24,6 +24,7 @@ struct store {
 	uint8_t *buffer;
 	size_t capacity;
 	const char *problem;
+	bool left_unread;
 };
 
 struct store *store_create(struct states *states, const struct dimension *dimension)
@@ -53,6 +54,7 @@ void store_refresh(struct store *store)
 		close_region(&store->blocks.regions[i]);
 		close_region(&store->entities.regions[i]);
 	}
+	store->left_unread = false;
 }
 
 void store_destroy(struct store *store)
@@ -115,6 +117,7 @@ static int read_record(struct store *store, struct folder *folder, struct column
 	const struct region_file *file = open_region(folder, region_of(pos));
 	struct region_span span;
 	store->problem = "it is not there";
+	store->left_unread |= region_is_unread(file);
 	int error = region_locate(file, region_slot(pos), &span, &store->problem);
 	if (error || (error = alloc_reserve(&store->buffer, &store->capacity, span.size, 1))) {
 		return error;
@@ -122,6 +125,7 @@ static int read_record(struct store *store, struct folder *folder, struct column
 	int64_t size = region_read_span(file, span, store->buffer);
 	if (size < 0) {
 		store->problem = strerrordesc_np((int)-size);
+		store->left_unread = true;
 		return -EBADMSG;
 	}
 	*record = reader_over(store->buffer, (size_t)size);
@@ -173,4 +177,9 @@ int store_read_whole(struct store *store, struct column_pos pos, const struct co
 const char *store_problem(const struct store *store)
 {
 	return store->problem;
+}
+
+bool store_left_unread(const struct store *store)
+{
+	return store->left_unread;
 }

@@ -26,6 +26,8 @@ int store_read(struct store *store, struct column_pos pos, const struct column *
 int store_read_whole(struct store *store, struct column_pos pos, const struct column **column);
 /* Why the last read failed. */
 const char *store_problem(const struct store *store);
+/* Whether a read since the last refresh has failed for a cause that may pass. */
+bool store_left_unread(const struct store *store);
 
 /* The file that holds a column, with its header. Borrowed until the store is next used. */
 const struct region_file *store_region(struct store *store, struct region_pos pos);

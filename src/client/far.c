@@ -30,6 +30,8 @@ struct far {
 	struct spares spare_work;
 	struct far_watch watch;
 	struct far_edits edits;
+	struct loop_timer retry;
+	int64_t last_wait_ns;
 
 	bool unplanned; /* memory ran out while planning */
 	bool warned, damage_reported;
@@ -149,14 +151,38 @@ static void visit_roots(struct far *far, void (*visit)(struct far *far, struct f
 	far->tree.changed = true;
 }
 
-static bool looks_torn(struct far_node *node, const struct far_build *build)
+static void outdate_if_unread(struct far *, struct far_node *node)
+{
+	node->current &= !node->unread;
+}
+
+static void retry(void *user)
+{
+	visit_roots(user, outdate_if_unread);
+}
+
+static void note_disk_errors(struct far *far, struct far_node *node, const struct far_build *build)
+{
+	if (node->unread && !build->unread) {
+		far->last_wait_ns = 0;
+	}
+	node->unread = build->unread;
+	if (build->unread && far->source.world.follow && !far->retry.armed) {
+		far->last_wait_ns = region_next_wait_ns(far->last_wait_ns);
+		loop_timer_set(far->source.world.loop, &far->retry,
+			       clock_now_ns() + far->last_wait_ns);
+	}
+}
+
+/* Whether new damage may yet pass, so that what is shown should stay. */
+static bool looks_passing(struct far_node *node, const struct far_build *build)
 {
 	if (!node->is_shown || !node->digest || build->damaged <= node->damaged) {
 		node->damaged_since_ns = 0;
 		return false;
 	}
 	node->damaged_since_ns = node->damaged_since_ns ? node->damaged_since_ns : clock_now_ns();
-	return clock_now_ns() - node->damaged_since_ns < TORN_WRITE_NS;
+	return build->unread || clock_now_ns() - node->damaged_since_ns < TORN_WRITE_NS;
 }
 
 static void end_work(struct far_work *work)
@@ -165,15 +191,18 @@ static void end_work(struct far_work *work)
 	struct far_node *node = work->node;
 	if (node) {
 		node->work = nullptr;
+		note_disk_errors(work->far, node, build);
 	}
 	if (node && build->error) {
 		warn_once(work->far);
 		node->is_waiting = !node->is_shown;
-	} else if (node && !build->unchanged && !looks_torn(node, build)) {
+	} else if (node && !build->unchanged && !looks_passing(node, build)) {
 		report_damage(work->far, build);
 		node->waiting = build->meshes;
 		node->is_waiting = true;
-		node->digest = build->digest;
+		/* The digest may cover records that the meshes lack, and must then match no other.
+		 */
+		node->digest = build->unread ? -build->digest : build->digest;
 		node->damaged = build->damaged;
 		build->meshes = (struct far_meshes){};
 	}
@@ -419,6 +448,7 @@ struct far *far_create(const struct far_options *options)
 	far->terrain = options->terrain;
 	far->sink = options->sink;
 	far->spare_work.item_bytes = sizeof(struct far_work);
+	far->retry = (struct loop_timer){.fire = retry, .user = far};
 	far_tree_init(&far->tree);
 	far_edits_init(&far->edits, terrain_world(far->terrain), &far->tree);
 	return far;
@@ -433,6 +463,7 @@ void far_destroy(struct far *far)
 	while (far->working) {
 		pool_wait(far->source.world.pool);
 	}
+	loop_timer_cancel(far->source.world.loop, &far->retry);
 	far_edits_finish(&far->edits);
 	far_watch_finish(&far->watch);
 	far_source_finish(&far->source);

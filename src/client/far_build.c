@@ -189,6 +189,7 @@ void far_build_run(struct job *job, uint32_t worker)
 							      : mesh_samples(build, scratch);
 	}
 	if (scratch->store) {
+		build->unread |= store_left_unread(scratch->store);
 		store_refresh(scratch->store);
 	}
 }

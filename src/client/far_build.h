@@ -39,6 +39,7 @@ struct far_build {
 
 	uint64_t digest;  /* of the records that are shown, or 0; then of those just read */
 	bool unchanged;   /* the two were the same, so nothing was built */
+	bool unread;      /* the disk failed, so it is worth another try */
 	uint32_t damaged; /* chunks */
 	struct column_pos last_damaged;
 	char problem[192]; /* of that one */

@@ -26,6 +26,7 @@ struct far_node {
 	struct far_work *work;
 	bool current; /* what is shown, waiting or being built was read after the last change */
 	bool is_shown, is_waiting;
+	bool unread;                      /* its last build met a disk error */
 	struct far_meshes shown, waiting; /* the first keeps only positions */
 	uint64_t digest;
 	uint32_t damaged;

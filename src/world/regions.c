@@ -10,9 +10,6 @@
 constexpr int64_t BURST_NS = 100 * NS_PER_MS;
 /* A file that was written longer ago than this is at rest, and its faults are there to stay. */
 constexpr int64_t BUSY_NS = 10 * NS_PER_S;
-/* A bad sector can take seconds to read, and holds up other reads meanwhile. */
-constexpr int64_t FIRST_WAIT_NS = NS_PER_S;
-constexpr int64_t LONGEST_WAIT_NS = 300 * NS_PER_S;
 
 static void begin_refresh(struct region *region);
 
@@ -133,8 +130,7 @@ void region_refresh_by(struct region *region, int64_t deadline_ns)
 void region_refresh_later(struct region *region)
 {
 	if (!region->retry.armed) {
-		region->last_wait_ns =
-			CLAMP(2 * region->last_wait_ns, FIRST_WAIT_NS, LONGEST_WAIT_NS);
+		region->last_wait_ns = region_next_wait_ns(region->last_wait_ns);
 		region_refresh_by(region, clock_now_ns() + region->last_wait_ns);
 	}
 }

@@ -192,9 +192,7 @@ static void begin_reads(struct stream *stream, struct fetch *fetch)
 		const struct region_file *file = &fetch->region->parts[kind].file;
 		const char *problem = "";
 		int error = region_locate(file, region_slot(fetch->pos), &spans[kind], &problem);
-		/* Mending a header or a permission changes the file, which is seen anyway. */
-		fetch->parts[kind].unread =
-			file->error && file->error != -EBADMSG && file->error != -EACCES;
+		fetch->parts[kind].unread = region_is_unread(file);
 		fetch->parts[kind].error = error;
 		if (error == -EBADMSG) {
 			fetch_fail(&fetch->parts[kind], error, problem);

@@ -7,8 +7,11 @@
 #include "tests/support/packs.h"
 #include "tests/support/world_rig.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 constexpr int SEA_LEVEL = 10;
 constexpr int64_t PATIENCE_NS = 120 * NS_PER_S;
@@ -611,6 +614,80 @@ static void damage_that_only_far_terrain_meets_is_reported_once(void **)
 	close_rig(&rig);
 }
 
+static _Atomic off64_t bad_offset = -1;
+static _Atomic int32_t sound_reads; /* of that offset, before it begins to fail */
+
+/* Takes the place of the library's own in this program. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+ssize_t pread64(int fd, void *buffer, size_t size, off64_t offset)
+{
+	errno = offset == bad_offset && sound_reads-- <= 0 ? EIO : 0;
+	return errno ? -1 : syscall(SYS_pread64, fd, buffer, size, offset);
+}
+
+static void await_height(struct rig *rig, double x, double height)
+{
+	int64_t end_ns = clock_now_ns() + PATIENCE_NS;
+	while (!top_at(rig, x, 2, false) || top_at(rig, x, 2, false)->low[1] != height) {
+		assert_true(clock_now_ns() < end_ns);
+		world_rig_run(&rig->world, 20);
+		settle(rig);
+	}
+}
+
+/* Nothing writes the file meanwhile, so only trying again can find that the disk is back. */
+static void recovers_when_the_disk_does(void **)
+{
+	int32_t height = 8;
+	struct test_chunk chunk = {.block = plateau, .user = &height, .section_count = 1};
+	const char *save = test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){0, 0});
+	const char *folder = test_format("%s/region", save);
+	struct test_place place = test_chunk_put(folder, &chunk, (struct column_pos){4, 0});
+	const struct {
+		off64_t offset;
+		int32_t sound_reads;
+	} faults[] = {{0, 0}, {(off64_t)place.span.offset, 0}, {(off64_t)place.span.offset, 1}};
+	for (size_t i = 0; i < ARRAY_LEN(faults); i++) {
+		struct rig rig;
+		open_rig(&rig, save, nullptr);
+		sound_reads = faults[i].sound_reads;
+		bad_offset = faults[i].offset;
+		/* From here only one patch is in range, so the sound read is for its digest. */
+		look_from(&rig, 120, 0, 3);
+		settle(&rig);
+		assert_null(top_at(&rig, 70, 2, false));
+		assert_int_equal(test_log_count("Input/output error"), 1);
+		test_log_clear();
+		bad_offset = -1;
+		await_height(&rig, 70, 8);
+		close_rig(&rig);
+	}
+}
+
+static void a_save_that_cannot_be_read_leaves_what_is_shown(void **)
+{
+	int32_t height = 8;
+	struct test_chunk chunk = {.block = plateau, .user = &height, .section_count = 1};
+	struct rig rig;
+	open_rig(&rig, test_save(&chunk, (struct column_pos){0, 0}, (struct column_pos){0, 0}),
+		 nullptr);
+	look_from(&rig, 0, 100, 12);
+	settle(&rig);
+	height = 12;
+	test_chunk_put(rig.world.options.region_folder, &chunk, (struct column_pos){0, 0});
+	sound_reads = 0;
+	bad_offset = 0;
+	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; sound_reads == 0;) {
+		assert_true(clock_now_ns() < end_ns);
+		world_rig_run(&rig.world, 20);
+		settle(&rig);
+	}
+	assert_true(top_at(&rig, 2, 2, false)->low[1] == 8);
+	bad_offset = -1;
+	await_height(&rig, 2, 12);
+	close_rig(&rig);
+}
+
 static void a_huge_mushroom_has_the_colour_of_its_skin(void **)
 {
 	struct pack *pack = test_pack_open(test_fixture("client.jar"), nullptr);
@@ -637,6 +714,8 @@ int main(void)
 		cmocka_unit_test(follows_saves_and_outlasts_torn_ones),
 		cmocka_unit_test(set_blocks_show_until_their_chunk_is_unloaded),
 		cmocka_unit_test(damage_that_only_far_terrain_meets_is_reported_once),
+		cmocka_unit_test(recovers_when_the_disk_does),
+		cmocka_unit_test(a_save_that_cannot_be_read_leaves_what_is_shown),
 		cmocka_unit_test(a_huge_mushroom_has_the_colour_of_its_skin),
 	};
 	return test_main(tests);
