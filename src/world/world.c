@@ -462,8 +462,11 @@ void world_set_pack(struct world *world, struct pack *pack)
 
 void world_announce(const struct world *world)
 {
+	/* Scattered: in the order of their hashes, keys pile up in a listener's growing map. */
+	constexpr size_t ODD_STRIDE = 0x9e3779b9;
 	for (size_t i = 0; i < world->slots.capacity; i++) {
-		const struct slot *slot = world->slots.entries[i].value;
+		const struct slot *slot =
+			world->slots.entries[i * ODD_STRIDE % world->slots.capacity].value;
 		if (slot && slot->shown.column) {
 			tell_column_changed(world, slot->ticket.pos);
 		}
