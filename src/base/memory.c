@@ -10,7 +10,8 @@
 
 /* The most that glibc maps for a thread's heap at a time, on a 64-bit machine. */
 constexpr int HEAP_STEP_BYTES = 64 * MIB;
-/* Larger blocks are mapped singly, and so go back to the kernel when they are freed. */
+/* A larger block that finds no room is mapped by itself. With a step set, glibc cannot learn this.
+ */
 constexpr int HEAP_BLOCK_BYTES = 4 * MIB;
 
 /*

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "client/far.h"
 #include "client/mod_host.h"
+#include "client/prebake.h"
 #include "client/terrain.h"
 #include "client/things.h"
 #include "client/values.h"
@@ -74,6 +75,9 @@ static int create_world(struct client *client)
 {
 	struct client_parts *parts = &client->parts;
 	struct world_options options = world_options(client, &parts->source);
+	if (client->opening.early && !client->opening.prebake) {
+		client->opening.prebake = prebake_start(parts->pool, options.pack);
+	}
 	parts->world = client->opening.early ? client->opening.early : world_create(&options);
 	client->opening.early = nullptr;
 	if (parts->world) {
@@ -304,6 +308,9 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 	if (client->mods_stopped || (client->settings->mods.count && !parts->mods)) {
 		return false;
 	}
+	if (parts->renderer) {
+		renderer_expect(parts->renderer, &views[0]);
+	}
 	bool more = terrain_update(parts->terrain, views, scene->view_count, deadline_ns);
 	if (parts->renderer) {
 		more |= far_update(parts->far, views, scene->view_count, deadline_ns);
@@ -337,6 +344,7 @@ void level_init(struct client *client)
 void level_finish(struct client *client)
 {
 	task_finish(&client->opening.task);
+	prebake_destroy(client->opening.prebake);
 	world_destroy(client->opening.early);
 	source_unload(&client->opening.source);
 	destroy_world(&client->parts);

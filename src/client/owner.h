@@ -9,7 +9,8 @@ struct opening {
 	struct task task;
 	struct source_request request; /* the last that was asked for */
 	struct source source;
-	struct world *early; /* that source's, loading before there is a pack; or nullptr */
+	struct world *early;     /* that source's, loading before there is a pack; or nullptr */
+	struct prebake *prebake; /* of what that world had met when the pack came; or nullptr */
 	int error;
 	bool wanted, wants_packs; /* another is to follow */
 	bool elsewhere;           /* it is of another dimension than the world's */

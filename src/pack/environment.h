@@ -3,6 +3,8 @@
 
 #include "anvil/states.h"
 
+#define CLOUDS_IMAGE "minecraft:environment/clouds"
+
 struct pack;
 
 /* The game's visual attributes, before the time of day. */

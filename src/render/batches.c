@@ -54,8 +54,13 @@ static int begin(struct listing *listing)
 	size_t room = slots + listing->meshes->masks.size / BATCH_CLUSTERS + BLOCK_BATCHES;
 	/* Among the cutout batches, a mesh may end one more that is not full. */
 	size_t all_room = room * LAYER_COUNT + slots;
-	int error = alloc_reserve(&batches->items, &batches->item_capacity, all_room,
-				  sizeof(struct batch));
+	if (all_room > batches->item_capacity) {
+		/* Neither copied nor cleared: a list touches few of its pages. */
+		free(batches->items);
+		batches->items = malloc(all_room * sizeof(struct batch));
+		batches->item_capacity = batches->items ? all_room : 0;
+	}
+	int error = batches->items ? 0 : -ENOMEM;
 	for (uint32_t tier = 0; tier < ORDER_TIERS && !error; tier++) {
 		batches->tiers[tier].count = 0;
 		error = alloc_reserve(&batches->tiers[tier].slots, &batches->tiers[tier].capacity,
@@ -208,7 +213,7 @@ static int make_list(struct listing *listing, bool connectivity)
 		const struct published *ahead =
 			&meshes->slots[sweep->slots[MIN(i + PREFETCH, sweep->count - 1)]];
 		__builtin_prefetch(ahead);
-		__builtin_prefetch(&ahead->sorting);
+		__builtin_prefetch(&ahead->pages);
 		error = add_mesh(listing, sweep->slots[i], 0);
 	}
 	for (size_t i = 0; i < meshes->retired_count && view->far_distance && !error; i++) {
@@ -240,9 +245,6 @@ static int sort_translucent(struct batches *batches, struct meshes *meshes, uint
 int batches_update(struct batches *batches, struct meshes *meshes, const struct view *view,
 		   uint32_t view_index, const struct fade *fade, bool connectivity)
 {
-	if (view_index == 0) {
-		meshes->last_camera = view->camera;
-	}
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
 			 (batches->fading && fade->steps - batches->fade_steps >= FADE_STEPS - 1) ||
 			 !sweep_still_holds(&batches->swept, view);

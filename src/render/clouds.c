@@ -1,6 +1,7 @@
 #include "render/clouds.h"
 
 #include "base/util.h"
+#include "pack/environment.h"
 #include "render/attributes.h"
 
 #include <errno.h>
@@ -123,7 +124,7 @@ void clouds_draw(struct clouds *clouds, struct gpu *gpu, const struct frame_pack
 	}
 	if (clouds->pack_generation != pack_generation(packet->pack)) {
 		clouds->pack_generation = pack_generation(packet->pack);
-		clouds->image = pack_image(packet->pack, "minecraft:environment/clouds");
+		clouds->image = pack_image(packet->pack, CLOUDS_IMAGE);
 	}
 	if (!clouds->image || !gpu_use_program(gpu, &program)) {
 		return;

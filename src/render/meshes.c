@@ -231,6 +231,22 @@ static uint32_t slot_at(const struct meshes *meshes, struct section_pos pos, uin
 	return grid_slot(meshes->grids[level], pos);
 }
 
+/* A frame would have to sort it. What is behind the eye can wait until that turns. */
+static int sort_if_ahead(struct meshes *meshes, struct published *mesh)
+{
+	const struct camera *eye = &meshes->expected.camera;
+	const float *forward = meshes->expected.forward;
+	double side = 16U << mesh->level;
+	double ahead = (mesh->pos.x * side - eye->x) * forward[0] +
+		       (mesh->pos.y * side - eye->y) * forward[1] +
+		       (mesh->pos.z * side - eye->z) * forward[2];
+	if (ahead <= 0) {
+		return 0;
+	}
+	uint32_t tier = order_tier(section_of(camera_block(eye)), mesh->pos, mesh->level);
+	return meshes_sort(meshes, mesh, 0, eye, tier);
+}
+
 int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level,
 		   const struct mesh *mesh)
 {
@@ -241,10 +257,8 @@ int meshes_publish(struct meshes *meshes, struct section_pos pos, uint32_t level
 		slot = take_slot(meshes);
 		error = slot ? place(meshes, &meshes->slots[slot], pos, level, mesh) : -ENOMEM;
 	}
-	if (!error && slot && meshes->slots[slot].sorting && meshes->last_camera.fov > 0) {
-		uint32_t tier =
-			order_tier(section_of(camera_block(&meshes->last_camera)), pos, level);
-		error = meshes_sort(meshes, &meshes->slots[slot], 0, &meshes->last_camera, tier);
+	if (!error && slot && meshes->slots[slot].sorting) {
+		error = sort_if_ahead(meshes, &meshes->slots[slot]);
 	}
 	if (!error) {
 		error = grid_publish(meshes->grids[level], pos, mesh, slot);

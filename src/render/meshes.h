@@ -18,19 +18,20 @@ struct sorting {
 };
 
 struct published {
-	struct section_pos pos;
-	uint32_t level;
-	/* Revisions: of the meshes for far terrain, and at level 0 `since` of its grid's column. */
-	uint64_t since;
-	struct pages pages; /* the mesh's texels, then one for each cluster */
+	/* What every list reads comes first, and spans two cache lines at most. */
+	struct sorting *sorting; /* nullptr if the stored order always serves */
 	uint32_t cluster_address;
 	uint32_t first_mask; /* one for each cluster, in every view's buffer of masks */
 	uint32_t clusters[LAYER_COUNT], quads[LAYER_COUNT];
+	uint32_t listed_in[VIEW_LIMIT]; /* the last list of each view that held it, or 0 */
+	struct pages pages;             /* the mesh's texels, then one for each cluster */
+	struct section_pos pos;
+	uint32_t level;
+	uint32_t order_page[VIEW_LIMIT]; /* as in `sorting`, which a list then need not touch */
 	uint32_t face_count;
 	uint32_t next_free;
-	uint32_t listed_in[VIEW_LIMIT];  /* the last list of each view that held it, or 0 */
-	uint32_t order_page[VIEW_LIMIT]; /* as in `sorting`, which a list then need not touch */
-	struct sorting *sorting;         /* nullptr if the stored order always serves */
+	/* Revisions: of the meshes for far terrain, and at level 0 `since` of its grid's column. */
+	uint64_t since;
 };
 
 /* Far terrain that has left its grid, and that some pixels still show. */
@@ -52,8 +53,7 @@ struct meshes {
 	struct retired *retired;
 	size_t retired_count, retired_capacity;
 	struct renderer_stats totals;
-	/* The first view's, for which new meshes are sorted. No field of view before a frame. */
-	struct camera last_camera;
+	struct view expected; /* for which new meshes are sorted; or zero */
 
 	struct pages shapes; /* the pack's, from index 0 */
 	uint32_t shape_count;

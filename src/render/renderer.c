@@ -101,6 +101,11 @@ static int report_memory(struct renderer *renderer, int error)
 	return error;
 }
 
+void renderer_expect(struct renderer *renderer, const struct view *view)
+{
+	renderer->meshes.expected = *view;
+}
+
 int renderer_publish(struct renderer *renderer, struct section_pos pos, uint32_t level,
 		     const struct mesh *mesh)
 {

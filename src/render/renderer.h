@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cull/grid.h"
+#include "cull/view.h"
 #include "pack/pack.h"
 #include "render/target.h"
 
@@ -24,6 +25,8 @@ void renderer_destroy(struct renderer *renderer);
 /* A resource reload. Every mesh is retracted: theirs were the old pack's shapes. */
 void renderer_set_pack(struct renderer *renderer, struct pack *pack);
 
+/* The first view of the next frame, for which meshes are then made ready as they arrive. */
+void renderer_expect(struct renderer *renderer, const struct view *view);
 /*
  * Uploads a section's mesh in place of its last one, and enters it in the grid. `level` 0 is full
  * detail. Level n is far terrain with cells of 2^n blocks, and `pos` in units of its own size.
