@@ -27,6 +27,8 @@ start() {
 		echo $! >/tmp/pid
 		wait $!
 		status=$?
+		# After a segmentation fault, the kernel says in which thread and library.
+		[ "$status" -ne 139 ] || dmesg | tail -n 5
 		tar -cf /out/shaders.part -C /tmp/shaders . && mv /out/shaders.part /out/shaders.tar
 		echo "exit status $status"
 	) >>"$log" 2>&1 &
