@@ -223,10 +223,16 @@ static FILE *connect_viewer(uint32_t head)
 
 void vm_plug(uint32_t head, uint16_t width, uint16_t height)
 {
-	if (!vm.viewers[head]) {
+	bool first = !vm.viewers[head];
+	if (first) {
 		vm.viewers[head] = connect_viewer(head);
-		/* QEMU passes on changes only, and starts from zero whatever the guest has. */
+	}
+	/* QEMU passes on changes only, and starts from zero whatever the guest has. */
+	if (first && !width) {
+		const char *count_events = "cat /sys/kernel/uevent_seqnum";
+		const char *before = vm_shell("%s", count_events);
 		vm_plug(head, 1, 1);
+		VM_UNTIL(strcmp(vm_shell("%s", count_events), before) != 0);
 	}
 	const uint16_t set_desktop_size[] = {
 		htons(251 << 8),

@@ -26,7 +26,10 @@ void vm_qmp(const char *command, const char *arguments_json);
 void vm_key(const char *key, bool down);
 /* Presses the keys, which have spaces between, and releases them in reverse. */
 void vm_chord(const char *keys);
-/* Plugs in a monitor that prefers this size, of 64x200 or more; or with 0 unplugs it. */
+/*
+ * Plugs in a monitor that prefers this size, of 64x200 or more; or with 0 unplugs it. Wait for one
+ * change to show before making the next: the guest's driver loses one that comes too soon.
+ */
 void vm_plug(uint32_t head, uint16_t width, uint16_t height);
 /* The caller finishes it. */
 struct image vm_screen(uint32_t head);

@@ -90,6 +90,7 @@ static void two_outputs_both_show_the_world(void **)
 {
 	show_spotlight();
 	vm_plug(0, 96, 200);
+	expect_spotlight(0, "96x200");
 	vm_plug(1, 80, 200);
 	expect_spotlight(1, "80x200");
 	expect_spotlight(0, "96x200");
