@@ -6,6 +6,7 @@
 //   PLAIN   clusters in the frustum that face the eye
 //   EARLY   of those, the quads that were seen last frame and cover a pixel now
 //   LATE    against the depth that EARLY's quads left: the rest that reach a pixel
+// LATE may first run in slices of growing reach, each against the depth that the last one left.
 // With SPLATS, those two hand small quads that are not fading to splat.glsl, and choose the rest.
 // No quad that can pass the depth test at any pixel is left out by both EARLY and LATE.
 
@@ -93,6 +94,9 @@ const float ASSUMED_SEEN_BLOCKS = 48.0;
 const float DEPTH_SLACK = 3.0 / 16777216.0;
 
 layout(binding = 5) uniform sampler2D pyramid;
+#ifdef LATE
+layout(location = 0) uniform float reach; // meshes further off wait for a later slice
+#endif
 
 // The part of the screen that some points span.
 struct Span {
@@ -306,6 +310,13 @@ void main()
 	}
 	barrier();
 
+#ifdef LATE
+	// Whole meshes, so that quads in one plane keep their order.
+	if (has_cluster && length(vec3(section.origin) + float(8u << section.level)) > reach) {
+		masks[mask_index].zw = uvec2(0u);
+		has_cluster = false;
+	}
+#endif
 	uvec4 mask = uvec4(0u);
 	uvec4 cluster = uvec4(0u);
 	float range = 0.0;

@@ -46,7 +46,7 @@ void alloc_fail_nth(int64_t n)
 	until_failure = n;
 }
 
-int alloc_reserve(void *array, size_t *capacity, size_t count, size_t item_bytes)
+static int reserve(void *array, size_t *capacity, size_t count, size_t item_bytes, bool keep)
 {
 	if (count <= *capacity) {
 		return 0;
@@ -58,12 +58,26 @@ int alloc_reserve(void *array, size_t *capacity, size_t count, size_t item_bytes
 	}
 	void *old;
 	memcpy(&old, array, sizeof(old));
-	char *items = realloc(old, bytes);
+	char *items = keep ? realloc(old, bytes) : malloc(bytes);
 	if (!items) {
 		return -ENOMEM;
 	}
-	memset(items + *capacity * item_bytes, 0, (grown - *capacity) * item_bytes);
+	if (keep) {
+		memset(items + *capacity * item_bytes, 0, (grown - *capacity) * item_bytes);
+	} else {
+		free(old);
+	}
 	memcpy(array, &items, sizeof(items));
 	*capacity = grown;
 	return 0;
+}
+
+int alloc_reserve(void *array, size_t *capacity, size_t count, size_t item_bytes)
+{
+	return reserve(array, capacity, count, item_bytes, true);
+}
+
+int alloc_scratch(void *array, size_t *capacity, size_t count, size_t item_bytes)
+{
+	return reserve(array, capacity, count, item_bytes, false);
 }

@@ -15,3 +15,8 @@ void alloc_fail_nth(int64_t n);
  * items are zero. On -ENOMEM the array is as it was.
  */
 int alloc_reserve(void *array, size_t *capacity, size_t count, size_t item_bytes);
+/*
+ * The same for an array that is filled afresh: it is neither copied nor cleared, so room that is
+ * never used costs no page.
+ */
+int alloc_scratch(void *array, size_t *capacity, size_t count, size_t item_bytes);

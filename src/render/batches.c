@@ -4,10 +4,12 @@
 #include "base/util.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 constexpr unsigned BATCH_CLUSTERS = 64U;
+constexpr double LEAP_BLOCKS = 16;
 constexpr int PREFETCH = 12;
 constexpr unsigned ORDER_BIAS = 0x80000000U;
 constexpr unsigned LISTED_AS_CUTOUT = 0x80000000U;
@@ -29,6 +31,7 @@ struct listing {
 	struct section_pos eye;
 	struct batch *first[LAYER_COUNT], *end[LAYER_COUNT];
 	uint32_t quads[LAYER_COUNT];
+	int32_t balance; /* meshes that the last list held too, less those that it did not */
 };
 
 void batches_finish(struct batches *batches)
@@ -54,16 +57,11 @@ static int begin(struct listing *listing)
 	size_t room = slots + listing->meshes->masks.size / BATCH_CLUSTERS + BLOCK_BATCHES;
 	/* Among the cutout batches, a mesh may end one more that is not full. */
 	size_t all_room = room * LAYER_COUNT + slots;
-	if (all_room > batches->item_capacity) {
-		/* Neither copied nor cleared: a list touches few of its pages. */
-		free(batches->items);
-		batches->items = malloc(all_room * sizeof(struct batch));
-		batches->item_capacity = batches->items ? all_room : 0;
-	}
-	int error = batches->items ? 0 : -ENOMEM;
+	int error = alloc_scratch(&batches->items, &batches->item_capacity, all_room,
+				  sizeof(struct batch));
 	for (uint32_t tier = 0; tier < ORDER_TIERS && !error; tier++) {
 		batches->tiers[tier].count = 0;
-		error = alloc_reserve(&batches->tiers[tier].slots, &batches->tiers[tier].capacity,
+		error = alloc_scratch(&batches->tiers[tier].slots, &batches->tiers[tier].capacity,
 				      slots, sizeof(uint32_t));
 	}
 	if (error) {
@@ -118,14 +116,19 @@ static inline struct batch *write_batches(struct batch *out, const struct publis
 	return out;
 }
 
+static bool was_in_last_list(const struct listing *listing, const struct published *mesh)
+{
+	uint32_t listed_in = mesh->listed_in[listing->view_index];
+	return listed_in && listed_in + 1 == listing->batches->list_number;
+}
+
 /* Enters the mesh in its tier, and sorts it unless the last list has kept it in order. */
 static int keep_sorted(struct listing *listing, struct published *mesh, uint32_t slot)
 {
 	struct batches *batches = listing->batches;
 	uint32_t tier = order_tier(listing->eye, mesh->pos, mesh->level);
 	batches->tiers[tier].slots[batches->tiers[tier].count++] = slot;
-	uint32_t listed_in = mesh->listed_in[listing->view_index];
-	if (listed_in && listed_in + 1 == batches->list_number) {
+	if (was_in_last_list(listing, mesh)) {
 		return 0;
 	}
 	return meshes_sort(listing->meshes, mesh, listing->view_index, &listing->view->camera,
@@ -152,6 +155,7 @@ static int add_mesh(struct listing *listing, uint32_t slot, pixel_sets gone)
 		order = ORDER_BIAS + mesh->order_page[listing->view_index] * PAGE_TEXELS * 4 -
 			mesh->quads[LAYER_SOLID] - mesh->quads[LAYER_CUTOUT];
 	}
+	listing->balance += was_in_last_list(listing, mesh) ? 1 : -1;
 	batch.extra = !mesh->listed_in[listing->view_index];
 	mesh->listed_in[listing->view_index] = listing->batches->list_number;
 
@@ -248,11 +252,16 @@ int batches_update(struct batches *batches, struct meshes *meshes, const struct 
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
 			 (batches->fading && fade->steps - batches->fade_steps >= FADE_STEPS - 1) ||
 			 !sweep_still_holds(&batches->swept, view);
+	const struct camera *before = &batches->sorted_for;
+	const struct camera *now = &view->camera;
+	batches->unfamiliar = hypot(hypot(now->x - before->x, now->z - before->z),
+				    now->y - before->y) > LEAP_BLOCKS;
 	if (batches->fresh) {
 		struct listing listing = {batches, meshes,
 					  view,    view_index,
 					  fade,    .eye = section_of(camera_block(&view->camera))};
 		int error = make_list(&listing, connectivity);
+		batches->unfamiliar |= listing.balance < 0;
 		batches->swept = *view;
 		batches->revision = error ? 0 : meshes->revision;
 		if (error) {

@@ -21,6 +21,7 @@ struct batches {
 	uint32_t first_batch[LAYER_COUNT + 1];
 	uint32_t first_pick[LAYER_COUNT + 1]; /* leaves room for every quad of the list */
 	bool fresh;                           /* the last update made a new list */
+	bool unfamiliar;                      /* it found the eye far off, or most meshes new */
 	bool fading;                          /* some of it is for some pixels only */
 
 	uint32_t list_number;

@@ -13,10 +13,15 @@ constexpr int DRAW_WORDS = 6;
 constexpr int MASK_BYTES = 16;
 constexpr int PYRAMID_TILE = 64;
 
+/* Slices are late phases that reach only so far, each twice as far as the one before. */
+constexpr int MOST_SLICES = 5;
+constexpr uint32_t FIRST_SLICE_BLOCKS = 96;
+
 enum phase {
 	PHASE_EARLY,
 	PHASE_LATE,
-	PHASE_COUNT
+	PHASE_FIRST_SLICE,
+	PHASE_COUNT = PHASE_FIRST_SLICE + MOST_SLICES
 };
 enum storage_binding {
 	STORAGE_BATCHES,
@@ -47,13 +52,14 @@ struct terrain_pass {
 		struct fade fade;
 		struct batches batches;
 		struct sized_buffer masks;
+		enum phase phases_drawn; /* the last frame had those before this */
 	} views[VIEW_LIMIT];
 };
 
 static const struct program_source choose_plain =
 	QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define PLAIN\n", true);
-/* By phase, and by whether there are splats. */
-static const struct program_source choosers[PHASE_COUNT][2] = {
+/* Early and late, and by whether there are splats. */
+static const struct program_source choosers[2][2] = {
 	{QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define EARLY\n", true),
 	 QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define EARLY\n#define SPLATS\n", true)},
 	{QUAD_PROGRAM("pick.glsl", "#define CHOOSE\n#define LATE\n", true),
@@ -93,7 +99,7 @@ static void make_indices(struct terrain_pass *pass)
 
 static const struct program_source *chooser(const struct terrain_pass *pass, enum phase phase)
 {
-	return pass->occlusion ? &choosers[phase][pass->splatting] : &choose_plain;
+	return pass->occlusion ? &choosers[phase != PHASE_EARLY][pass->splatting] : &choose_plain;
 }
 
 static void prepare_programs(struct terrain_pass *pass)
@@ -217,20 +223,31 @@ static uint32_t first_draw(uint32_t view_index, enum phase phase)
 	return (view_index * PHASE_COUNT + phase) * LAYER_COUNT;
 }
 
-static void compute(struct terrain_pass *pass, const struct program_source *program, size_t groups)
+static uint32_t reach_of(enum phase phase)
 {
-	if (gpu_use_program(pass->gpu, program)) {
-		gl_dispatch(groups);
-		glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
-	}
+	return phase >= PHASE_FIRST_SLICE ? FIRST_SLICE_BLOCKS << (phase - PHASE_FIRST_SLICE)
+					  : UINT32_MAX;
+}
+
+static void compute(size_t groups)
+{
+	gl_dispatch(groups);
+	glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 
 static void pick(struct terrain_pass *pass, uint32_t view_index, enum phase phase)
 {
 	const uint32_t *first_batch = pass->views[view_index].batches.first_batch;
-	uint32_t count = first_batch[phase == PHASE_EARLY ? LAYER_TRANSLUCENT : LAYER_COUNT];
-	compute(pass, chooser(pass, phase), count);
-	compute(pass, &sum_program, count / BLOCK_BATCHES / 64 + 1);
+	uint32_t count = first_batch[phase == PHASE_LATE ? LAYER_COUNT : LAYER_TRANSLUCENT];
+	if (gpu_use_program(pass->gpu, chooser(pass, phase))) {
+		if (pass->occlusion && phase != PHASE_EARLY) {
+			glUniform1f(0, (float)reach_of(phase));
+		}
+		compute(count);
+	}
+	if (gpu_use_program(pass->gpu, &sum_program)) {
+		compute(count / BLOCK_BATCHES / 64 + 1);
+	}
 	if (gpu_use_program(pass->gpu, &write_program)) {
 		/* Earlier draws read the picks that this replaces. */
 		glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
@@ -285,6 +302,18 @@ static void build_pyramid(struct terrain_pass *pass, const struct attachments *t
 	gl_texture_bind(UNIT_TERRAIN_EXTRA, GL_TEXTURE_2D, pass->pyramid.name);
 }
 
+/* The last frame says little of this one, so nearer terrain is drawn first to hide the farther. */
+static void draw_slices(struct terrain_pass *pass, const struct attachments *target,
+			const struct view *view, uint32_t view_index)
+{
+	uint32_t blocks = 16 * MAX(view->distance, view->far_distance);
+	enum phase *phase = &pass->views[view_index].phases_drawn;
+	for (; *phase < PHASE_COUNT && reach_of(*phase) < blocks; ++*phase) {
+		draw_phase(pass, view_index, *phase);
+		build_pyramid(pass, target);
+	}
+}
+
 static void advance_fade(struct terrain_pass *pass, struct fade *fade, const struct view *view,
 			 double clock_s)
 {
@@ -325,9 +354,13 @@ int terrain_pass_draw_opaque(struct terrain_pass *pass, const struct attachments
 	if (error) {
 		return error;
 	}
+	pass->views[view_index].phases_drawn = PHASE_FIRST_SLICE;
 	if (pass->occlusion) {
 		draw_phase(pass, view_index, PHASE_EARLY);
 		build_pyramid(pass, target);
+		if (pass->views[view_index].batches.unfamiliar) {
+			draw_slices(pass, target, view, view_index);
+		}
 	}
 	draw_phase(pass, view_index, PHASE_LATE);
 	if (pass->splatting) {
@@ -364,7 +397,8 @@ uint64_t terrain_pass_quads_drawn(struct terrain_pass *pass, uint32_t view_index
 	const uint32_t *words = glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, bytes, GL_MAP_READ_BIT);
 	uint64_t quads = 0;
 	if (words) {
-		for (uint32_t draw = 0; draw < DRAWS; draw++) {
+		uint32_t made = (uint32_t)pass->views[view_index].phases_drawn * LAYER_COUNT;
+		for (uint32_t draw = 0; draw < made; draw++) {
 			quads += words[draw * DRAW_WORDS + DRAW_WORDS - 1];
 		}
 		glUnmapBuffer(GL_COPY_WRITE_BUFFER);

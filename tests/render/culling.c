@@ -11,10 +11,12 @@
 constexpr int FRAMES = 14;
 constexpr int WIDTH = 320;
 constexpr int HEIGHT = 180;
+/* Far enough that the first frame, and those after a leap, are drawn in slices. */
+constexpr int SLICED_DISTANCE = 14;
 
 struct flight {
 	struct image frames[FRAMES];
-	uint64_t last_quads_drawn, quads;
+	uint64_t quads_drawn[FRAMES], quads;
 };
 
 /* A slow pan; then a leap into the air, one into the rock, and one back. */
@@ -30,14 +32,14 @@ static struct camera camera_at(struct camera start, int frame)
 	return start;
 }
 
-static void fly(struct flight *flight, const char *world, uint32_t without)
+static void fly_at(struct flight *flight, const char *world, uint32_t without, int32_t distance)
 {
 	struct settings settings = settings_default();
 	const char *pack = world ? test_fixture("client.jar") : "builtin";
 	settings.world = world;
 	settings.packs = (struct text_list){&pack, 1};
 	settings.size = (struct extent){WIDTH, HEIGHT};
-	settings.distance = 4;
+	settings.distance = distance;
 	settings.time = 6000;
 	settings.without = without;
 	struct client *client;
@@ -48,11 +50,16 @@ static void fly(struct flight *flight, const char *world, uint32_t without)
 		*camera = camera_at(start, i);
 		assert_int_equal(client_settle(client), 0);
 		assert_int_equal(client_picture(client, &flight->frames[i]), 0);
+		struct renderer_stats stats = renderer_stats(client_parts(client)->renderer);
+		flight->quads_drawn[i] = stats.quads_drawn;
+		flight->quads = stats.quads;
 	}
-	struct renderer_stats stats = renderer_stats(client_parts(client)->renderer);
-	flight->last_quads_drawn = stats.quads_drawn;
-	flight->quads = stats.quads;
 	client_destroy(client);
+}
+
+static void fly(struct flight *flight, const char *world, uint32_t without)
+{
+	fly_at(flight, world, without, 4);
 }
 
 /* In the worst frame: the pixels with a channel that differs by more than `tolerance`. */
@@ -83,7 +90,7 @@ static void check_culling(const char *world)
 	struct flight plain;
 	fly(&culled, world, 0);
 	fly(&plain, world, STAGE_OCCLUSION | STAGE_CONNECTIVITY);
-	assert_true(culled.last_quads_drawn * 2 < plain.last_quads_drawn);
+	assert_true(culled.quads_drawn[FRAMES - 1] * 2 < plain.quads_drawn[FRAMES - 1]);
 	/* Where two quads meet at the very same depth, the two phases may order them the other way.
 	 */
 	assert_in_range(compare_and_free(&culled, &plain, 0), 0, 3);
@@ -99,13 +106,25 @@ static void culling_removes_no_pixel_of_a_forest(void **)
 	check_culling(test_fixture("forest-1.19"));
 }
 
+static void frames_with_no_past_are_culled_too(void **)
+{
+	constexpr int OUT_OF_ROCK = 10;
+	struct flight culled;
+	struct flight plain;
+	fly_at(&culled, nullptr, 0, SLICED_DISTANCE);
+	fly_at(&plain, nullptr, STAGE_OCCLUSION | STAGE_CONNECTIVITY, SLICED_DISTANCE);
+	assert_true(culled.quads_drawn[0] * 4 < plain.quads_drawn[0]);
+	assert_true(culled.quads_drawn[OUT_OF_ROCK] * 3 < plain.quads_drawn[OUT_OF_ROCK]);
+	assert_in_range(compare_and_free(&culled, &plain, 0), 0, 8);
+}
+
 static void connectivity_removes_no_pixel(void **)
 {
 	struct flight culled;
 	struct flight plain;
 	fly(&culled, nullptr, STAGE_OCCLUSION);
 	fly(&plain, nullptr, STAGE_OCCLUSION | STAGE_CONNECTIVITY);
-	assert_true(culled.last_quads_drawn < plain.last_quads_drawn);
+	assert_true(culled.quads_drawn[FRAMES - 1] < plain.quads_drawn[FRAMES - 1]);
 	assert_int_equal(compare_and_free(&culled, &plain, 0), 0);
 }
 
@@ -126,10 +145,10 @@ static void splats_draw_the_rasterisers_picture(void **)
 	struct flight splatted;
 	struct flight plain;
 	setenv("VOXKIOSK_SPLATS", "1", 1);
-	fly(&splatted, nullptr, 0);
+	fly_at(&splatted, nullptr, 0, SLICED_DISTANCE);
 	setenv("VOXKIOSK_SPLATS", "0", 1);
-	fly(&plain, nullptr, 0);
-	assert_true(splatted.last_quads_drawn * 10 > plain.last_quads_drawn * 9);
+	fly_at(&plain, nullptr, 0, SLICED_DISTANCE);
+	assert_true(splatted.quads_drawn[FRAMES - 1] * 10 > plain.quads_drawn[FRAMES - 1] * 9);
 	assert_in_range(compare_and_free(&splatted, &plain, 24), 0, WIDTH * HEIGHT / 200);
 }
 
@@ -166,6 +185,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(culling_removes_no_pixel_of_the_demo),
 		cmocka_unit_test(culling_removes_no_pixel_of_a_forest),
+		cmocka_unit_test(frames_with_no_past_are_culled_too),
 		cmocka_unit_test(connectivity_removes_no_pixel),
 		cmocka_unit_test(merging_opens_no_cracks),
 		cmocka_unit_test(splats_draw_the_rasterisers_picture),
