@@ -198,11 +198,11 @@ static int reserve(struct things_extractor *extractor, const struct shown_column
 			instances[layer] += columns[i].things.layer_counts[layer];
 		}
 	}
-	int error = alloc_reserve(&extractor->seen, &extractor->seen_capacity, things,
+	int error = alloc_scratch(&extractor->seen, &extractor->seen_capacity, things,
 				  sizeof(*extractor->seen));
 	for (size_t layer = 0; error == 0 && layer < THINGS_LAYER_COUNT; layer++) {
 		struct thing_instances *to = &list->layers[layer];
-		error = alloc_reserve(&to->items, &to->capacity, instances[layer],
+		error = alloc_scratch(&to->items, &to->capacity, instances[layer],
 				      sizeof(*to->items));
 	}
 	return error;

@@ -36,7 +36,7 @@ void sweep_finish(struct sweep *sweep)
 int sweep_reserve(struct sweep *sweep, size_t slots)
 {
 	/* One more, which take_whole_column() writes and takes back. */
-	return alloc_reserve(&sweep->slots, &sweep->capacity, slots + 1, sizeof(*sweep->slots));
+	return alloc_scratch(&sweep->slots, &sweep->capacity, slots + 1, sizeof(*sweep->slots));
 }
 
 /* Indexed by y less walk->low. */
@@ -261,7 +261,7 @@ int sweep_connected(struct sweep *sweep, const struct grid *grid, const struct v
 	}
 	size_t side = 2 * (size_t)walk.radius + 1;
 	size_t bytes = side * side * (size_t)(walk.high - walk.low + 1);
-	if (alloc_reserve(&sweep->exits, &sweep->exit_capacity, bytes, 1) < 0) {
+	if (alloc_scratch(&sweep->exits, &sweep->exit_capacity, bytes, 1) < 0) {
 		return -ENOMEM;
 	}
 	memset(sweep->exits, 0, bytes);

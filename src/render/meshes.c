@@ -199,7 +199,7 @@ static int place(struct meshes *meshes, struct published *published, struct sect
 		mesh->cluster_count + (mesh->translucent_count + CLUSTER_QUADS - 1) / CLUSTER_QUADS;
 	struct arena_bytes texels = {mesh->texels, (size_t)mesh->texel_count * TEXEL_BYTES};
 	size_t cluster_bytes = (size_t)cluster_count * TEXEL_BYTES;
-	if (alloc_reserve(&meshes->scratch, &meshes->scratch_bytes, cluster_bytes, 1) < 0 ||
+	if (alloc_scratch(&meshes->scratch, &meshes->scratch_bytes, cluster_bytes, 1) < 0 ||
 	    (mesh->needs_sorting && keep_centres(published, mesh) < 0) ||
 	    mesh_arena_take(&meshes->arena, texels.size + cluster_bytes, &published->pages) < 0) {
 		return -ENOMEM;
@@ -307,7 +307,7 @@ int meshes_update_shapes(struct meshes *meshes, const struct pack *pack)
 	}
 	uint32_t first = meshes->shape_count / RUN * RUN;
 	size_t bytes = (count - first) * sizeof(struct quad_shape);
-	if (alloc_reserve(&meshes->scratch, &meshes->scratch_bytes, bytes, 1) < 0) {
+	if (alloc_scratch(&meshes->scratch, &meshes->scratch_bytes, bytes, 1) < 0) {
 		return -ENOMEM;
 	}
 	for (uint32_t i = first; i < count; i++) {
@@ -334,7 +334,7 @@ int meshes_sort(struct meshes *meshes, struct published *mesh, uint32_t view,
 	uint32_t count = mesh->quads[LAYER_TRANSLUCENT];
 	size_t order_bytes = count * sizeof(uint32_t);
 	size_t item_bytes = count * sizeof(uint64_t) * 2;
-	if (alloc_reserve(&meshes->scratch, &meshes->scratch_bytes, item_bytes + order_bytes, 1) <
+	if (alloc_scratch(&meshes->scratch, &meshes->scratch_bytes, item_bytes + order_bytes, 1) <
 		    0 ||
 	    (!pages->count && mesh_arena_take(&meshes->arena, order_bytes, pages) < 0)) {
 		return -ENOMEM;
