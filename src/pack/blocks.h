@@ -156,7 +156,7 @@ uint32_t pack_sprite_count(const struct pack *pack);
 enum layer pack_sprite_layer(const struct pack *pack, uint16_t sprite);
 /* The mean colour of its visible texels, as RGBA with the mean alpha. */
 uint32_t pack_sprite_mean(const struct pack *pack, uint16_t sprite);
-/* The power of two that holds a frame without loss. */
+/* The power of two that holds a frame without loss, unless it is animated and very thin. */
 uint32_t pack_sprite_side(const struct pack *pack, uint16_t sprite);
 /* Differs between two ticks exactly when the picture does; always 0 for a still sprite. */
 uint32_t pack_sprite_phase(const struct pack *pack, uint16_t sprite, int64_t tick);

@@ -54,25 +54,37 @@ static void move_cutoff(uint8_t *pixels, size_t count, uint32_t cutoff)
 	}
 }
 
-void mipmap_build(uint8_t *chain, uint32_t side, uint32_t given, bool cutout)
+void mipmap_reduce(uint8_t *chain, uint32_t side, bool cutout)
 {
-	uint8_t *pixels = chain + mipmap_offset(side, given);
+	size_t alpha = 0;
+	for (size_t i = 0; cutout && i < (size_t)side * side; i++) {
+		alpha += chain[i * 4 + 3];
+	}
+	float covered = (float)alpha / 255;
+	for (size_t size = side; size > 0; size /= 2) {
+		uint8_t *pixels = chain + mipmap_offset(side, size);
+		if (size > 1) {
+			halve(pixels, size, pixels + size * size * 4);
+		}
+		if (cutout && size < side) {
+			covered /= 4;
+			move_cutoff(pixels, size * size, find_cutoff(pixels, size * size, covered));
+		}
+	}
+}
+
+void mipmap_enlarge(uint8_t *chain, uint32_t side, uint32_t given)
+{
 	for (size_t size = given; size < side; size *= 2) {
 		enlarge(chain + mipmap_offset(side, size), size,
 			chain + mipmap_offset(side, size * 2));
 	}
-	size_t alpha = 0;
-	for (size_t i = 0; cutout && i < (size_t)given * given; i++) {
-		alpha += pixels[i * 4 + 3];
-	}
-	float covered = (float)alpha / 255;
-	for (size_t size = given; size > 0; pixels += size * size * 4, size /= 2) {
-		if (size > 1) {
-			halve(pixels, size, pixels + size * size * 4);
-		}
-		if (cutout && size < given) {
-			covered /= 4;
-			move_cutoff(pixels, size * size, find_cutoff(pixels, size * size, covered));
-		}
+}
+
+VECTOR_CLONES void mipmap_mix(const uint8_t *now, const uint8_t *next, uint8_t share, size_t bytes,
+			      uint8_t *restrict out)
+{
+	for (size_t i = 0; i < bytes; i++) {
+		out[i] = (uint8_t)((now[i] * (256 - share) + next[i] * share) >> 8);
 	}
 }

@@ -42,8 +42,17 @@ static inline size_t mipmap_offset(size_t side, size_t level_side)
 	return (side * side - level_side * level_side) / 3 * 16;
 }
 
+static inline size_t mipmap_bytes(size_t side)
+{
+	return mipmap_offset(side, 1) + 4;
+}
+
 /*
- * Fills in a chain of RGBA levels from the one of side `given`. In a cutout, alpha is set so that
- * the same share of each level passes the cutoff: it neither thins nor fills with distance.
+ * Fills in a chain of RGBA levels from its first. In a cutout, alpha is set so that the same share
+ * of each level passes the cutoff: it neither thins nor fills with distance.
  */
-void mipmap_build(uint8_t *chain, uint32_t side, uint32_t given, bool cutout);
+void mipmap_reduce(uint8_t *chain, uint32_t side, bool cutout);
+/* Fills in the levels that are larger than the one of side `given`. */
+void mipmap_enlarge(uint8_t *chain, uint32_t side, uint32_t given);
+/* Mixes in 256ths of `next`, channel by channel, as the game does between frames. */
+void mipmap_mix(const uint8_t *now, const uint8_t *next, uint8_t share, size_t bytes, uint8_t *out);

@@ -139,6 +139,56 @@ static void note_kinds(struct sprite *sprite, uint32_t frame)
 	}
 }
 
+/* A frame scaled to a square, and its smaller levels. */
+static void draw_chain(const struct sprite *sprite, uint32_t frame, uint32_t side, uint8_t *chain)
+{
+	const uint8_t *pixels = frame_pixels(sprite, frame);
+	size_t stride = (size_t)sprite->sheet.width * 4;
+	uint8_t *out = chain;
+	for (uint64_t row = 0; row < side; row++) {
+		uint64_t top = row * sprite->height / side;
+		uint64_t bottom = MAX((row + 1) * sprite->height / side, top + 1);
+		if (bottom - top == 1 && sprite->width == side) {
+			out = mempcpy(out, pixels + top * stride, (size_t)side * 4);
+			continue;
+		}
+		for (uint64_t column = 0; column < side; column++, out += 4) {
+			uint64_t left = column * sprite->width / side;
+			uint64_t right = MAX((column + 1) * sprite->width / side, left + 1);
+			struct texel_sum sum = {};
+			for (uint64_t y = top; y < bottom; y++) {
+				for (uint64_t x = left; x < right; x++) {
+					texel_sum_add(&sum, pixels + y * stride + x * 4, 1);
+				}
+			}
+			texel_sum_mean(&sum, out);
+		}
+	}
+	mipmap_reduce(chain, side, sprite->keeps_coverage);
+}
+
+static int draw_animation(struct sprite *sprite)
+{
+	/* Thin frames lose detail, so that the chains grow no faster than the sheet. */
+	while ((uint64_t)sprite->side * sprite->side >
+	       8 * (uint64_t)sprite->width * sprite->height) {
+		sprite->side /= 2;
+	}
+	size_t bytes = mipmap_bytes(sprite->side);
+	sprite->chains = malloc(bytes * count_frames(sprite));
+	if (!sprite->chains) {
+		sprite_finish(sprite);
+		return -ENOMEM;
+	}
+	for (uint32_t frame = 0; frame < count_frames(sprite); frame++) {
+		draw_chain(sprite, frame, sprite->side, sprite->chains + frame * bytes);
+	}
+	sprite->added_bytes =
+		(bytes - (size_t)sprite->width * sprite->height * 4) * count_frames(sprite);
+	image_finish(&sprite->sheet);
+	return 0;
+}
+
 int sprite_init(struct sprite *sprite, const char *name, struct image *sheet, const json_t *meta)
 {
 	uint32_t size[2];
@@ -160,14 +210,19 @@ int sprite_init(struct sprite *sprite, const char *name, struct image *sheet, co
 	const char *strategy = field_text(json_object_get(meta, "texture"), "mipmap_strategy", "");
 	sprite->keeps_coverage =
 		layer_of_kinds(sprite->kinds) == LAYER_CUTOUT && strcmp(strategy, "mean") != 0;
-	return 0;
+	for (sprite->side = 1; sprite->side < MAX(sprite->width, sprite->height);) {
+		sprite->side *= 2;
+	}
+	return sprite->step_count ? draw_animation(sprite) : 0;
 }
 
 void sprite_finish(struct sprite *sprite)
 {
 	image_finish(&sprite->sheet);
 	free(sprite->steps);
+	free(sprite->chains);
 	sprite->steps = nullptr;
+	sprite->chains = nullptr;
 }
 
 uint8_t sprite_kinds_within(const struct sprite *sprite, const float low[2], const float high[2])
@@ -206,7 +261,7 @@ enum layer layer_of_kinds(uint8_t kinds)
 
 struct moment {
 	uint32_t step, frame, next_frame;
-	uint32_t blend; /* of the next frame, in 256ths */
+	uint8_t blend; /* of the next frame, in 256ths */
 };
 
 static struct moment moment_at(const struct sprite *sprite, int64_t tick)
@@ -230,7 +285,7 @@ static struct moment moment_at(const struct sprite *sprite, int64_t tick)
 				0};
 	if (sprite->interpolate && moment.next_frame != moment.frame) {
 		int64_t start = low ? steps[low - 1].end_tick : 0;
-		moment.blend = (uint32_t)((tick - start) * 256 / (steps[low].end_tick - start));
+		moment.blend = (uint8_t)((tick - start) * 256 / (steps[low].end_tick - start));
 	}
 	return moment;
 }
@@ -242,31 +297,19 @@ uint32_t sprite_phase(const struct sprite *sprite, int64_t tick)
 	       moment.blend;
 }
 
-void sprite_draw(const struct sprite *sprite, int64_t tick, uint32_t side, uint8_t *out)
+void sprite_mipmaps(const struct sprite *sprite, int64_t tick, uint32_t side, uint8_t *out)
 {
 	struct moment moment = moment_at(sprite, tick);
-	const uint8_t *now = frame_pixels(sprite, moment.frame);
-	const uint8_t *next = frame_pixels(sprite, moment.next_frame);
-	int shift = __builtin_ctz(side);
-	for (uint64_t row = 0; row < side; row++) {
-		uint64_t top = row * sprite->height >> shift;
-		uint64_t bottom = MAX((row + 1) * sprite->height >> shift, top + 1);
-		if (bottom - top == 1 && sprite->width == side && !moment.blend) {
-			out = mempcpy(out, now + top * sprite->sheet.width * 4, (size_t)side * 4);
-			continue;
-		}
-		for (uint64_t column = 0; column < side; column++, out += 4) {
-			uint64_t left = column * sprite->width >> shift;
-			uint64_t right = MAX((column + 1) * sprite->width >> shift, left + 1);
-			struct texel_sum sum = {};
-			for (uint64_t y = top; y < bottom; y++) {
-				for (uint64_t x = left; x < right; x++) {
-					uint64_t at = (y * sprite->sheet.width + x) * 4;
-					texel_sum_add(&sum, now + at, 256 - (float)moment.blend);
-					texel_sum_add(&sum, next + at, (float)moment.blend);
-				}
-			}
-			texel_sum_mean(&sum, out);
-		}
+	uint32_t given = MIN(side, sprite->side);
+	uint8_t *chain = out + mipmap_offset(side, given);
+	if (sprite->chains) {
+		const uint8_t *first = sprite->chains + mipmap_offset(sprite->side, given);
+		size_t stride = mipmap_bytes(sprite->side);
+		mipmap_mix(first + moment.frame * stride,
+			   first + (moment.blend ? moment.next_frame : moment.frame) * stride,
+			   moment.blend, mipmap_bytes(given), chain);
+	} else {
+		draw_chain(sprite, moment.frame, given, chain);
 	}
+	mipmap_enlarge(out, side, given);
 }

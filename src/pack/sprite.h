@@ -19,8 +19,11 @@ struct sprite_step {
 };
 
 struct sprite {
-	struct image sheet; /* the frames, in rows */
+	struct image sheet; /* the frames, in rows; an animation lets go of it */
+	uint8_t *chains;    /* and keeps each frame's mipmaps, so that a tick only copies */
 	uint32_t width, height;
+	uint32_t side;      /* a power of two */
+	size_t added_bytes; /* what the chains take beyond the sheet */
 	struct sprite_step *steps;
 	uint32_t step_count, still_frame; /* with no steps it is still, and shows that frame */
 	bool interpolate;
@@ -41,5 +44,5 @@ uint8_t sprite_kinds_within(const struct sprite *sprite, const float low[2], con
 enum layer layer_of_kinds(uint8_t kinds);
 
 uint32_t sprite_phase(const struct sprite *sprite, int64_t tick);
-/* Writes its picture at a tick, scaled to a square. */
-void sprite_draw(const struct sprite *sprite, int64_t tick, uint32_t side, uint8_t *out);
+/* As pack_sprite_mipmaps(). */
+void sprite_mipmaps(const struct sprite *sprite, int64_t tick, uint32_t side, uint8_t *out);

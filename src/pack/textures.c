@@ -1,8 +1,6 @@
 /* The pack's sprites and whole images, each loaded when first asked for. */
 #include "pack/internal.h"
 
-#include "pack/mipmap.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +61,7 @@ static const char *read_sprite(struct pack *pack, const char *key, struct sprite
 	int error = sprite_init(sprite, key, &sheet, meta);
 	json_decref(meta);
 	pthread_mutex_lock(&pack->lock);
+	pack->stack.image_bytes += sprite->added_bytes;
 	if (error) {
 		return error == -E2BIG ? "over the limit of 65536 frames" : pack_no_memory(pack);
 	}
@@ -127,11 +126,7 @@ uint32_t pack_sprite_mean(const struct pack *pack, uint16_t sprite)
 
 uint32_t pack_sprite_side(const struct pack *pack, uint16_t sprite)
 {
-	uint32_t side = 1;
-	while (side < MAX(pack->sprites[sprite].width, pack->sprites[sprite].height)) {
-		side *= 2;
-	}
-	return side;
+	return pack->sprites[sprite].side;
 }
 
 uint32_t pack_sprite_phase(const struct pack *pack, uint16_t sprite, int64_t tick)
@@ -142,10 +137,7 @@ uint32_t pack_sprite_phase(const struct pack *pack, uint16_t sprite, int64_t tic
 void pack_sprite_mipmaps(const struct pack *pack, uint16_t sprite, int64_t tick, uint32_t side,
 			 uint8_t *out)
 {
-	const struct sprite *source = &pack->sprites[sprite];
-	uint32_t given = MIN(side, pack_sprite_side(pack, sprite));
-	sprite_draw(source, tick, given, out + mipmap_offset(side, given));
-	mipmap_build(out, side, given, source->keeps_coverage);
+	sprite_mipmaps(&pack->sprites[sprite], tick, side, out);
 }
 
 static struct image *add_image(struct pack *pack, struct claim *claim, const char *name)

@@ -68,7 +68,7 @@ static void animations_follow_their_frames(void **)
 		{"{'frames':[2,{'index':0,'time':2},9,0]}", {BLUE, RED, RED, RED, BLUE}},
 		{"{'frames':[1]}", {GREEN, GREEN, GREEN, GREEN, GREEN}},
 		{"{'frametime':0,'width':1,'height':1}", {RED, GREEN, BLUE, RED, GREEN}},
-		{"{'frametime':2,'interpolate':true}", {RED, 0xb4b400ff, GREEN, 0x00b4b4ff, BLUE}},
+		{"{'frametime':2,'interpolate':true}", {RED, 0x7f7f00ff, GREEN, 0x007f7fff, BLUE}},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		const char *folder = test_folder();
@@ -88,6 +88,56 @@ static void animations_follow_their_frames(void **)
 		assert_int_equal(pack_image(pack, "test:a")->height, 1);
 		test_pack_close(pack);
 	}
+}
+
+static void a_frame_has_the_mipmaps_of_the_same_picture_when_still(void **)
+{
+	static const uint32_t sizes[][2] = {{SIDE, SIDE}, {SIDE / 4, SIDE / 4}, {12, 20}};
+	uint64_t seed = 2;
+	for (size_t i = 0; i < ARRAY_LEN(sizes); i++) {
+		uint32_t width = sizes[i][0];
+		uint32_t height = sizes[i][1];
+		size_t count = (size_t)width * height;
+		uint32_t texels[2 * SIDE * SIDE];
+		for (size_t at = 0; at < 2 * count; at++) {
+			texels[at] = (uint32_t)test_random(&seed, 1 << 24) << 8 | 0x80;
+		}
+		const char *folder = test_folder();
+		test_pack_texture(folder, "still", width, height, texels + count);
+		test_pack_texture(folder, "moving", width, 2 * height, texels);
+		test_pack_json(folder, "assets/test/textures/moving.png.mcmeta",
+			       test_format("{'animation':{'height':%u}}", height));
+		struct pack *pack = test_pack_open(folder, nullptr);
+		uint32_t still[CHAIN_TEXELS];
+		uint32_t moving[CHAIN_TEXELS];
+		mipmaps(pack, "test:still", 1, still);
+		mipmaps(pack, "test:moving", 1, moving);
+		assert_memory_equal(still, moving, sizeof(still));
+		test_pack_close(pack);
+	}
+}
+
+static void thin_frames_take_memory_by_their_area(void **)
+{
+	constexpr uint32_t LENGTH = 1024;
+	constexpr uint32_t FRAMES = 64;
+	static uint32_t texels[FRAMES * LENGTH];
+	for (size_t at = 0; at < ARRAY_LEN(texels); at++) {
+		texels[at] = at < LENGTH ? RED : BLUE;
+	}
+	const char *folder = test_folder();
+	test_pack_texture(folder, "a", LENGTH, FRAMES, texels);
+	test_pack_json(folder, "assets/test/textures/a.png.mcmeta", "{'animation':{'height':1}}");
+	struct pack *pack = test_pack_open(folder, nullptr);
+	assert_int_equal(pack_sprite_side(pack, pack_sprite(pack, "test:a")), 64);
+	for (int64_t tick = 0; tick < 2; tick++) {
+		uint32_t colors[CHAIN_TEXELS];
+		mipmaps(pack, "test:a", tick, colors);
+		for (size_t i = 0; i < CHAIN_TEXELS; i++) {
+			assert_int_equal(colors[i], tick ? BLUE : RED);
+		}
+	}
+	test_pack_close(pack);
 }
 
 static void a_lower_packs_animation_does_not_apply(void **)
@@ -204,6 +254,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(fault_mipmaps_bleed_or_darken),
 		cmocka_unit_test(animations_follow_their_frames),
+		cmocka_unit_test(a_frame_has_the_mipmaps_of_the_same_picture_when_still),
+		cmocka_unit_test(thin_frames_take_memory_by_their_area),
 		cmocka_unit_test(a_lower_packs_animation_does_not_apply),
 		cmocka_unit_test(a_broken_animation_takes_its_frames_with_it),
 		cmocka_unit_test(soft_edges_are_cut_from_foliage_only),
