@@ -6,8 +6,8 @@
 //   PLAIN   clusters in the frustum that face the eye
 //   EARLY   of those, the quads that were seen last frame and cover a pixel now
 //   LATE    against the depth that EARLY's quads left: the rest that reach a pixel
-// LATE may first run in slices of growing reach, each against the depth that the last one left.
 // With SPLATS, those two hand small quads that are not fading to splat.glsl, and choose the rest.
+// LATE may first run in slices of growing reach, each against the depth that the last one left.
 // No quad that can pass the depth test at any pixel is left out by both EARLY and LATE.
 
 layout(local_size_x = 64) in;

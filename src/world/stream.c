@@ -7,8 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* For each worker. The first is few, since a display's owner takes in all that end between frames.
- */
+/* For each worker. A display has fewer: its owner takes in all that end between two frames. */
 constexpr uint32_t LIVE_FETCHES = 16;
 constexpr uint32_t BULK_FETCHES = 48;
 /* Decoding keeps to twice the radius of meshing, so that workers have a backlog of meshes. */
