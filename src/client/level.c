@@ -308,9 +308,6 @@ bool level_stream(struct client *client, int64_t deadline_ns)
 	if (client->mods_stopped || (client->settings->mods.count && !parts->mods)) {
 		return false;
 	}
-	if (prebake_is_busy(client->opening.prebake)) {
-		return false;
-	}
 	if (parts->renderer) {
 		renderer_expect(parts->renderer, &views[0]);
 	}

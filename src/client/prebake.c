@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* More mostly wait for the pack's lock, so they join in only when they have nothing else to do. */
-constexpr uint32_t EAGER_WORKERS = 2;
-
 struct prebake_job {
 	struct job job;
 	struct prebake *prebake;
@@ -21,7 +18,6 @@ struct prebake {
 	uint32_t first_state, end;
 	_Atomic uint32_t next;
 	uint32_t running;
-	bool busy; /* until a job has found nothing left to take */
 	struct prebake_job jobs[];
 };
 
@@ -43,7 +39,6 @@ static void done(struct job *job)
 {
 	struct prebake *prebake = CONTAINER_OF(job, struct prebake_job, job)->prebake;
 	prebake->running--;
-	prebake->busy = false;
 	pack_release(prebake->pack);
 }
 
@@ -59,21 +54,13 @@ struct prebake *prebake_start(struct pool *pool, struct pack *pack)
 	prebake->first_state = 1 + states_biome_count(pack_states(pack));
 	prebake->end = prebake->first_state + states_count(pack_states(pack));
 	for (uint32_t i = 0; i < pool_size(pool); i++) {
-		uint32_t priority = i < EAGER_WORKERS ? 0 : UINT32_MAX;
-		prebake->jobs[i] = (struct prebake_job){
-			{.run = run, .done = done, .priority = priority}, prebake};
+		prebake->jobs[i] = (struct prebake_job){{.run = run, .done = done}, prebake};
 		if (pool_submit(pool, &prebake->jobs[i].job) == 0) {
 			prebake->running++;
 			pack_retain(pack);
 		}
 	}
-	prebake->busy = prebake->running > 0;
 	return prebake;
-}
-
-bool prebake_is_busy(const struct prebake *prebake)
-{
-	return prebake && prebake->busy;
 }
 
 void prebake_destroy(struct prebake *prebake)

@@ -7,9 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* For each worker. A display has fewer: its owner takes in all that end between two frames. */
-constexpr uint32_t LIVE_FETCHES = 16;
-constexpr uint32_t BULK_FETCHES = 48;
+constexpr int FETCHES_PER_WORKER = 16;
 /* Decoding keeps to twice the radius of meshing, so that workers have a backlog of meshes. */
 constexpr int DECODE_LEAD = 4;
 /* Holds nearly every record. A larger buffer is given back after use. */
@@ -314,8 +312,7 @@ static void region_refreshed(struct regions *regions, struct region *region)
 struct stream *stream_create(const struct world_options *options, stream_delivery *deliver,
 			     void *user)
 {
-	uint32_t count =
-		(options->follow ? LIVE_FETCHES : BULK_FETCHES) * (pool_size(options->pool) + 1);
+	uint32_t count = FETCHES_PER_WORKER * (pool_size(options->pool) + 1);
 	struct stream *stream = calloc(1, sizeof(*stream) + count * sizeof(*stream->fetches));
 	if (!stream) {
 		return nullptr;

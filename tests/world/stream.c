@@ -62,10 +62,10 @@ static void loads_a_disc_and_its_ring_with_and_without_io_uring(void **)
 	}
 }
 
-static void a_display_gets_the_nearest_first(void **)
+static void the_nearest_come_first(void **)
 {
 	struct world_rig rig;
-	world_rig_init(&rig, square_save(&lit_floor, 8), RIG_FOLLOWS);
+	world_rig_init(&rig, square_save(&lit_floor, 8), 0);
 	struct column_pos centre = {3, -2};
 	world_follow(rig.world, &centre, 1, 12);
 	while (world_progress(rig.world).reads == 0) {
@@ -304,7 +304,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(loads_a_disc_and_its_ring_with_and_without_io_uring),
-		cmocka_unit_test(a_display_gets_the_nearest_first),
+		cmocka_unit_test(the_nearest_come_first),
 		cmocka_unit_test(damaged_regions_warn_once_a_file_and_the_rest_loads),
 		cmocka_unit_test(chunks_that_moved_are_found_again),
 		cmocka_unit_test(unlit_chunks_beside_lit_ones_have_no_seam),
