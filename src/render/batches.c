@@ -4,7 +4,6 @@
 #include "base/util.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -252,10 +251,7 @@ int batches_update(struct batches *batches, struct meshes *meshes, const struct 
 	batches->fresh = connectivity || batches->revision != meshes->revision ||
 			 (batches->fading && fade->steps - batches->fade_steps >= FADE_STEPS - 1) ||
 			 !sweep_still_holds(&batches->swept, view);
-	const struct camera *before = &batches->sorted_for;
-	const struct camera *now = &view->camera;
-	batches->unfamiliar = hypot(hypot(now->x - before->x, now->z - before->z),
-				    now->y - before->y) > LEAP_BLOCKS;
+	batches->unfamiliar = camera_distance(&batches->sorted_for, &view->camera) > LEAP_BLOCKS;
 	if (batches->fresh) {
 		struct listing listing = {batches, meshes,
 					  view,    view_index,

@@ -1,6 +1,7 @@
 #include "render/sprite_array.h"
 
 #include "base/util.h"
+#include "pack/mipmap.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,11 +19,6 @@ void sprite_array_finish(struct sprite_array *array)
 	memset(array, 0, sizeof(*array));
 }
 
-static size_t layer_bytes(uint32_t side)
-{
-	return (size_t)side * side * 4 * 4 / 3;
-}
-
 static int allocate(struct sprite_array *array, uint32_t side, uint32_t capacity)
 {
 	sprite_array_finish(array);
@@ -33,7 +29,7 @@ static int allocate(struct sprite_array *array, uint32_t side, uint32_t capacity
 		       (GLsizei)side, (GLsizei)capacity);
 	glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_NEAREST_MIPMAP_LINEAR);
 	glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-	array->mipmaps = malloc(layer_bytes(side));
+	array->mipmaps = malloc(mipmap_bytes(side));
 	if (gl_failed() || !array->mipmaps) {
 		sprite_array_finish(array);
 		return -ENOMEM;
@@ -52,7 +48,7 @@ static int make_room(struct sprite_array *array, const struct pack *pack, uint32
 	}
 	uint32_t capacity = (count + CAPACITY_STEP - 1) / CAPACITY_STEP * CAPACITY_STEP;
 	uint32_t side = wanted;
-	while (layer_bytes(side) * capacity > MAX_BYTES) {
+	while (mipmap_bytes(side) * capacity > MAX_BYTES) {
 		side /= 2;
 	}
 	int error = side != array->side || capacity != array->capacity
